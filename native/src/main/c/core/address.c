@@ -1,0 +1,38 @@
+#include <netdb.h>
+#include <netinet/in.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "core/driver.h"
+
+int rkt_parse_address(const char *ip, uint16_t port, struct sockaddr_storage *address,
+                      struct rkt_error *error) {
+    char service[8];
+    (void)snprintf(service, sizeof service, "%u", port);
+    struct addrinfo hints = {.ai_flags = AI_NUMERICHOST | AI_NUMERICSERV};
+    struct addrinfo *found = NULL;
+    if (ip == NULL || getaddrinfo(ip, service, &hints, &found) != 0) {
+        return rkt_fail(error, RKT_BAD_ADDRESS, "'%s' is not an IP address.", ip ? ip : "");
+    }
+    *address = (struct sockaddr_storage){0};
+    memcpy(address, found->ai_addr, found->ai_addrlen);
+    freeaddrinfo(found);
+    return 0;
+}
+
+static bool is_ipv6(const void *address) {
+    return ((const struct sockaddr *)address)->sa_family == AF_INET6;
+}
+
+socklen_t rkt_address_size(const void *address) {
+    return is_ipv6(address) ? sizeof(struct sockaddr_in6) : sizeof(struct sockaddr_in);
+}
+
+struct rkt_address rkt_format_address(const void *address) {
+    struct rkt_address text = {.ip = "0.0.0.0"};
+    text.port = ntohs(is_ipv6(address) ? ((const struct sockaddr_in6 *)address)->sin6_port
+                                       : ((const struct sockaddr_in *)address)->sin_port);
+    getnameinfo(address, rkt_address_size(address), text.ip, sizeof text.ip, NULL, 0,
+                NI_NUMERICHOST);
+    return text;
+}

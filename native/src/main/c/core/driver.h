@@ -1,0 +1,201 @@
+/* What the core and a driver (verbs or fabric) expect of each other. */
+#ifndef RKT_DRIVER_H
+#define RKT_DRIVER_H
+
+#include <stdbool.h>
+#include <sys/socket.h>
+
+#include "rkt.h"
+
+enum {
+    RKT_MAX_REGIONS = 64,
+    RKT_MAX_CHAIN = 128,       /* most work in one call to a driver's post */
+    RKT_MAX_REJECT_TEXT = 148, /* what an InfiniBand reject can carry */
+    RKT_MAX_WAIT_FDS = 3,
+};
+
+enum rkt_notice {
+    RKT_NOTICE_PORT_DOWN,
+    RKT_NOTICE_PORT_UP,
+    RKT_NOTICE_ADDRESS_CHANGED,
+    RKT_NOTICE_REQUEST_DROPPED,
+    RKT_NOTICE_WRITE_DROPPED,
+};
+
+enum rkt_state { RKT_REQUESTED, RKT_CONNECTING, RKT_OPEN, RKT_CLOSING, RKT_CLOSED };
+
+struct rkt_region {
+    char *memory;
+    size_t size;
+    enum rkt_access access;
+    void *registration; /* the driver's */
+};
+
+/* The first member of a driver's endpoint. */
+struct rkt_endpoint {
+    uint32_t id;
+    enum rkt_state state;
+    bool has_queues;
+    struct sockaddr_storage peer;
+    uint32_t receives;       /* outstanding */
+    uint32_t sends_posted;   /* these three count from the start, and wrap */
+    uint32_t sends_retired;  /* delivered or failed */
+    uint32_t sends_reported; /* delivered */
+    int64_t flush_deadline_ms;
+    struct rkt_error reason;
+};
+
+/* The first member of a driver's transport. */
+struct rkt_transport {
+    const struct rkt_driver *driver;
+    struct rkt_options options;
+    struct sockaddr_storage local;
+    struct rkt_address local_text;
+    bool listening;
+
+    struct rkt_region regions[RKT_MAX_REGIONS];
+    uint32_t region_count;
+
+    struct rkt_endpoint_slot *endpoints;
+    uint32_t endpoint_capacity;
+    uint32_t next_endpoint;
+    uint32_t closing;     /* endpoints in RKT_CLOSING */
+    uint32_t outstanding; /* work on all endpoints */
+
+    int wake_fd;
+    int wait_fds[RKT_MAX_WAIT_FDS]; /* the driver's; readable when it has news */
+    int wait_fd_count;
+    int64_t service_due_ms;
+    int fruitless_wakes; /* by those descriptors, since the last event */
+
+    bool failed;
+    struct rkt_error failure;
+};
+
+/* The caller's event array, while rkt_poll() fills it. */
+struct rkt_sink {
+    struct rkt_event *events;
+    int count;
+    int capacity;
+};
+
+/* One piece of work, checked and ready for the device. */
+struct rkt_request {
+    enum rkt_op op;
+    uint64_t id; /* comes back in the completion */
+    void *buffer;
+    uint32_t length;
+    void *registration;
+    uint32_t immediate;
+};
+
+enum rkt_readiness {
+    RKT_SLEEP, /* until a wait descriptor is readable */
+    RKT_READY, /* there are events now */
+};
+
+/* A step that fails on one endpoint calls rkt_begin_close(); one that ruins the device, rkt_ruin().
+ */
+struct rkt_driver {
+    size_t transport_size;
+    size_t endpoint_size;
+    bool can_probe;
+    int flush_timeout_ms; /* how long a closing endpoint may wait for its outstanding work */
+
+    /* close also runs after an open that failed halfway. */
+    int (*open)(struct rkt_transport *, struct rkt_error *);
+    void (*close)(struct rkt_transport *);
+    int (*register_region)(struct rkt_transport *, struct rkt_region *, struct rkt_error *);
+    void (*deregister_region)(struct rkt_region *);
+    int (*listen)(struct rkt_transport *, struct sockaddr_storage *, struct rkt_error *);
+
+    void (*connect)(struct rkt_transport *, struct rkt_endpoint *);
+    void (*create_queues)(struct rkt_transport *, struct rkt_endpoint *);
+    void (*accept)(struct rkt_transport *, struct rkt_endpoint *);
+    void (*reject)(struct rkt_transport *, struct rkt_endpoint *, const char *, size_t);
+    /* Stops the traffic and flushes outstanding work, in whatever state the endpoint was. */
+    void (*disconnect)(struct rkt_transport *, struct rkt_endpoint *);
+    /* Afterwards the device no longer touches the endpoint's buffers. */
+    void (*destroy)(struct rkt_transport *, struct rkt_endpoint *);
+
+    /* Both return how many were posted. Only the last send needs a completion. */
+    size_t (*post_receives)(struct rkt_transport *, struct rkt_endpoint *,
+                            const struct rkt_request *, size_t);
+    size_t (*post_sends)(struct rkt_transport *, struct rkt_endpoint *, const struct rkt_request *,
+                         size_t);
+
+    /* Reads connection and device events while the sink has room. */
+    void (*service)(struct rkt_transport *, struct rkt_sink *);
+    /* Reads completions while the sink has room. Returns true if none is left. */
+    bool (*drain)(struct rkt_transport *, struct rkt_sink *);
+    enum rkt_readiness (*arm)(struct rkt_transport *);
+};
+
+extern const struct rkt_driver rkt_verbs_driver;
+extern const struct rkt_driver rkt_fabric_driver;
+
+#define RKT_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+/* error.c */
+RKT_PRINTF(3) int rkt_fail(struct rkt_error *error, enum rkt_cause cause, const char *format, ...);
+int rkt_fail_system(struct rkt_error *error, const char *action, int number);
+int rkt_fail_pin(struct rkt_error *error, size_t size, int number);
+int rkt_fail_listen(struct rkt_error *error, const struct sockaddr_storage *address, int number);
+RKT_PRINTF(2) void rkt_ruin(struct rkt_transport *transport, const char *format, ...);
+
+/* address.c */
+int rkt_parse_address(const char *ip, uint16_t port, struct sockaddr_storage *address,
+                      struct rkt_error *error);
+struct rkt_address rkt_format_address(const void *address);
+socklen_t rkt_address_size(const void *address);
+
+/* library.c */
+struct rkt_symbol {
+    const char *name;
+    void *target; /* the function pointer to fill in */
+};
+int rkt_load_library(const char *soname, const struct rkt_symbol *symbols, size_t count,
+                     const char *advice, struct rkt_error *error);
+
+/* endpoint.c */
+struct rkt_endpoint *rkt_add_endpoint(struct rkt_transport *transport, enum rkt_state state,
+                                      const void *peer);
+/* NULL for an id whose endpoint is gone, even if another has taken its place. */
+struct rkt_endpoint *rkt_find_endpoint(struct rkt_transport *transport, uint32_t id);
+struct rkt_endpoint *rkt_require_endpoint(struct rkt_transport *transport, uint32_t id,
+                                          struct rkt_error *error);
+/* NULL for an empty place in the table. */
+struct rkt_endpoint *rkt_endpoint_at(struct rkt_transport *transport, uint32_t index);
+bool rkt_ensure_queues(struct rkt_transport *transport, struct rkt_endpoint *endpoint);
+void rkt_mark_connected(struct rkt_endpoint *endpoint, struct rkt_sink *sink);
+RKT_PRINTF(4)
+void rkt_begin_close(struct rkt_transport *transport, struct rkt_endpoint *endpoint,
+                     enum rkt_cause cause, const char *format, ...);
+void rkt_close_on_error(struct rkt_transport *transport, struct rkt_endpoint *endpoint,
+                        const char *action, int number);
+void rkt_close_refused(struct rkt_transport *transport, struct rkt_endpoint *endpoint,
+                       const void *reason, size_t length);
+void rkt_finish_closes(struct rkt_transport *transport, struct rkt_sink *sink);
+void rkt_destroy_endpoints(struct rkt_transport *transport);
+
+/* work.c: each takes the id of a completion, and ignores one whose endpoint is gone. */
+bool rkt_is_receive(uint64_t work_id);
+void rkt_complete(struct rkt_transport *transport, struct rkt_sink *sink, uint64_t work_id,
+                  uint32_t length, const uint32_t *immediate);
+/* Returns the endpoint of work that failed or was flushed. */
+struct rkt_endpoint *rkt_retire(struct rkt_transport *transport, uint64_t work_id);
+
+/* transport.c */
+int64_t rkt_now_ms(void);
+
+static inline int rkt_room(const struct rkt_sink *sink) { return sink->capacity - sink->count; }
+
+static inline void rkt_emit(struct rkt_sink *sink, struct rkt_event event) {
+    sink->events[sink->count++] = event;
+}
+
+static inline void rkt_emit_notice(struct rkt_sink *sink, enum rkt_notice notice) {
+    rkt_emit(sink, (struct rkt_event){.kind = RKT_EVENT_NOTICE, .tag = notice});
+}
+
+#endif

@@ -1,0 +1,169 @@
+/* A transport as a whole: opening, memory, polling and sleeping. */
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/eventfd.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "core/driver.h"
+
+enum {
+    SERVICE_INTERVAL_MS = 2, /* reading connection events costs system calls; completions do not */
+    MAX_FRUITLESS_WAKES = 1000,
+    NAP_MS = 5,
+};
+
+int64_t rkt_now_ms(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static int start(struct rkt_transport *transport, struct rkt_error *error) {
+    transport->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    if (transport->wake_fd < 0) {
+        return rkt_fail_system(error, "create a wake-up descriptor", errno);
+    }
+    if (rkt_parse_address(transport->options.local_ip, 0, &transport->local, error) < 0) {
+        return -1;
+    }
+    transport->local_text = rkt_format_address(&transport->local);
+    transport->options.local_ip = transport->local_text.ip;
+    return transport->driver->open(transport, error);
+}
+
+struct rkt_transport *rkt_open(const struct rkt_options *options, struct rkt_error *error) {
+    if (options->kind > RKT_FABRIC || options->completion_depth == 0 ||
+        options->receive_depth == 0 || options->send_depth == 0) {
+        rkt_fail(error, RKT_MISUSE, "The options need a known kind and depths of 1 or more.");
+        return NULL;
+    }
+    const struct rkt_driver *driver =
+        options->kind == RKT_VERBS ? &rkt_verbs_driver : &rkt_fabric_driver;
+    struct rkt_transport *transport = calloc(1, driver->transport_size);
+    if (transport == NULL) {
+        rkt_fail_system(error, "allocate a transport", ENOMEM);
+        return NULL;
+    }
+    transport->driver = driver;
+    transport->options = *options;
+    if (start(transport, error) < 0) {
+        rkt_close(transport);
+        return NULL;
+    }
+    return transport;
+}
+
+void rkt_close(struct rkt_transport *transport) {
+    if (transport == NULL) {
+        return;
+    }
+    rkt_destroy_endpoints(transport);
+    for (uint32_t i = 0; i < transport->region_count; i++) {
+        transport->driver->deregister_region(&transport->regions[i]);
+        munmap(transport->regions[i].memory, transport->regions[i].size);
+    }
+    transport->driver->close(transport);
+    if (transport->wake_fd >= 0) {
+        close(transport->wake_fd);
+    }
+    free(transport);
+}
+
+int rkt_add_region(struct rkt_transport *transport, size_t size, enum rkt_access access,
+                   void **memory, struct rkt_error *error) {
+    if (size == 0 || transport->region_count == RKT_MAX_REGIONS) {
+        return rkt_fail(error, RKT_MISUSE,
+                        "A transport takes up to %d regions, none of them empty.", RKT_MAX_REGIONS);
+    }
+    /* Pages of its own, kept from child processes: a copy on write would part them from the card.
+     */
+    struct rkt_region region = {.size = size, .access = access};
+    region.memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (region.memory == MAP_FAILED) {
+        return rkt_fail_system(error, "map memory for buffers", errno);
+    }
+    madvise(region.memory, size, MADV_DONTFORK);
+    if (transport->driver->register_region(transport, &region, error) < 0) {
+        munmap(region.memory, size);
+        return -1;
+    }
+    *memory = region.memory;
+    transport->regions[transport->region_count] = region;
+    return (int)transport->region_count++;
+}
+
+int rkt_listen(struct rkt_transport *transport, uint16_t port, struct rkt_error *error) {
+    if (transport->listening) {
+        return rkt_fail(error, RKT_MISUSE, "The transport is already listening.");
+    }
+    struct sockaddr_storage address;
+    if (rkt_parse_address(transport->options.local_ip, port, &address, error) < 0) {
+        return -1;
+    }
+    int bound = transport->driver->listen(transport, &address, error);
+    transport->listening = bound >= 0;
+    return bound;
+}
+
+int rkt_poll(struct rkt_transport *transport, struct rkt_event *events, int capacity,
+             struct rkt_error *error) {
+    if (capacity < 1) {
+        return rkt_fail(error, RKT_MISUSE, "A poll needs room for at least one event.");
+    }
+    struct rkt_sink sink = {.events = events, .capacity = capacity};
+    int64_t now = rkt_now_ms();
+    if (now >= transport->service_due_ms || transport->fruitless_wakes > 1) {
+        transport->driver->service(transport, &sink);
+        transport->service_due_ms = rkt_room(&sink) == 0 ? now : now + SERVICE_INTERVAL_MS;
+    }
+    if (rkt_room(&sink) > 0 && transport->driver->drain(transport, &sink)) {
+        rkt_finish_closes(transport, &sink);
+    }
+    if (sink.count > 0) {
+        transport->fruitless_wakes = 0;
+    } else if (transport->failed) {
+        *error = transport->failure;
+        return -1;
+    }
+    return sink.count;
+}
+
+static int at_most(int timeout_ms, int limit_ms) {
+    return timeout_ms < 0 || timeout_ms > limit_ms ? limit_ms : timeout_ms;
+}
+
+int rkt_wait(struct rkt_transport *transport, int timeout_ms, struct rkt_error *error) {
+    if (transport->failed || transport->driver->arm(transport) == RKT_READY) {
+        return 0;
+    }
+    /*
+     * A descriptor can stay readable with nothing to report: libfabric's does while a reset socket
+     * has no receive posted. Then nap without it, or a long Kafka outage would burn a core.
+     */
+    bool napping = transport->fruitless_wakes >= MAX_FRUITLESS_WAKES;
+    if (napping || transport->closing > 0) {
+        timeout_ms = at_most(timeout_ms, NAP_MS);
+    }
+    struct pollfd fds[1 + RKT_MAX_WAIT_FDS] = {{.fd = transport->wake_fd, .events = POLLIN}};
+    for (int i = 0; i < transport->wait_fd_count; i++) {
+        fds[1 + i] = (struct pollfd){.fd = transport->wait_fds[i], .events = POLLIN};
+    }
+    int ready = poll(fds, napping ? 1 : 1 + (nfds_t)transport->wait_fd_count, timeout_ms);
+    if (ready < 0 && errno != EINTR) {
+        return rkt_fail_system(error, "wait for completions", errno);
+    }
+    if (fds[0].revents != 0) {
+        eventfd_t ignored;
+        eventfd_read(transport->wake_fd, &ignored);
+    } else if (napping) {
+        transport->fruitless_wakes--; /* look at the descriptors once more */
+    } else {
+        transport->fruitless_wakes = ready > 0 ? transport->fruitless_wakes + 1 : 0;
+    }
+    return 0;
+}
+
+void rkt_wake(struct rkt_transport *transport) { eventfd_write(transport->wake_fd, 1); }

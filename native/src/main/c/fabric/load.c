@@ -1,0 +1,49 @@
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+
+#include "fabric/fabric.h"
+
+struct libfabric libfabric;
+
+static const struct rkt_symbol SYMBOLS[] = {
+    {"fi_getinfo", &libfabric.fi_getinfo},   {"fi_dupinfo", &libfabric.fi_dupinfo},
+    {"fi_freeinfo", &libfabric.fi_freeinfo}, {"fi_fabric", &libfabric.fi_fabric},
+    {"fi_strerror", &libfabric.fi_strerror},
+};
+
+static const char ADVICE[] = "The fabric transport needs libfabric. Install libfabric1 (Debian, "
+                             "Ubuntu) or libfabric (Red Hat).";
+
+/*
+ * Distributions link libfabric to PSM libraries that take over these signals as they load. A JVM
+ * raises SIGSEGV in normal work, and would die of the next one. The variables keep the libraries we
+ * know from doing so even for a moment; putting the handlers back covers any other.
+ */
+static int load_keeping_signal_handlers(struct rkt_error *error) {
+    static const int SIGNALS[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGINT, SIGTERM};
+    enum { COUNT = sizeof SIGNALS / sizeof *SIGNALS };
+    struct sigaction handlers[COUNT];
+    for (size_t i = 0; i < COUNT; i++) {
+        sigaction(SIGNALS[i], NULL, &handlers[i]);
+    }
+    setenv("IPATH_NO_BACKTRACE", "1", 0);
+    setenv("HFI_NO_BACKTRACE", "1", 0);
+    int result = rkt_load_library("libfabric.so.1", SYMBOLS, sizeof SYMBOLS / sizeof *SYMBOLS,
+                                  ADVICE, error);
+    for (size_t i = 0; i < COUNT; i++) {
+        sigaction(SIGNALS[i], &handlers[i], NULL);
+    }
+    return result;
+}
+
+int fabric_load(struct rkt_error *error) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static bool loaded;
+
+    pthread_mutex_lock(&lock);
+    loaded = loaded || load_keeping_signal_handlers(error) == 0;
+    int result = loaded ? 0 : -1;
+    pthread_mutex_unlock(&lock);
+    return result;
+}

@@ -1,0 +1,106 @@
+/* The data path: posts, batched completions, and the check before a sleep. */
+#include <errno.h>
+#include <sys/uio.h>
+
+#include "fabric/fabric.h"
+
+enum { DRAIN_BATCH = 64 };
+
+_Static_assert(sizeof(void *) == sizeof(uint64_t), "a work id travels as the context pointer");
+
+static void *as_context(uint64_t work_id) {
+    return (void *)(uintptr_t)work_id; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+size_t fabric_post_receives(struct rkt_transport *base, struct rkt_endpoint *endpoint,
+                            const struct rkt_request *requests, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        ssize_t result = fi_recv(as_fabric_endpoint(endpoint)->ep, requests[i].buffer,
+                                 requests[i].length, NULL, 0, as_context(requests[i].id));
+        if (result != 0) {
+            rkt_close_on_error(base, endpoint, "post a receive", (int)-result);
+            return i;
+        }
+    }
+    return count;
+}
+
+size_t fabric_post_sends(struct rkt_transport *base, struct rkt_endpoint *endpoint,
+                         const struct rkt_request *requests, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        struct iovec buffer = {requests[i].buffer, requests[i].length};
+        struct fi_msg message = {.msg_iov = &buffer,
+                                 .iov_count = requests[i].length > 0,
+                                 .context = as_context(requests[i].id),
+                                 .data = requests[i].immediate};
+        /* As on verbs, a completion means that the peer's buffer has it, and not a socket's. */
+        uint64_t flags = i + 1 == count ? FI_COMPLETION | FI_DELIVERY_COMPLETE : FI_MORE;
+        if (requests[i].op != RKT_OP_SEND) {
+            flags |= FI_REMOTE_CQ_DATA;
+        }
+        ssize_t result = fi_sendmsg(as_fabric_endpoint(endpoint)->ep, &message, flags);
+        if (result != 0) {
+            rkt_close_on_error(base, endpoint, "post a send", (int)-result);
+            return i;
+        }
+    }
+    return count;
+}
+
+static void explain_error(struct rkt_transport *base) {
+    struct fi_cq_err_entry error = {0};
+    if (fi_cq_readerr(as_fabric(base)->cq, &error, 0) < 1) {
+        return;
+    }
+    uint64_t work_id = (uintptr_t)error.op_context;
+    struct rkt_endpoint *endpoint = rkt_retire(base, work_id);
+    if (endpoint == NULL || error.err == FI_ECANCELED) {
+        return;
+    }
+    if (error.err == FI_ETRUNC) {
+        rkt_begin_close(base, endpoint, RKT_MESSAGE_TOO_LARGE,
+                        "The peer sent a message larger than a receive buffer.");
+    } else {
+        rkt_begin_close(base, endpoint, RKT_CONNECTION_BROKEN,
+                        "The connection broke in the middle of a message (%s). The peer died or "
+                        "hung up, or the path to it failed.",
+                        libfabric.fi_strerror(error.err));
+    }
+}
+
+static void report(struct rkt_transport *base, const struct fi_cq_data_entry *completion,
+                   struct rkt_sink *sink) {
+    if (completion->flags & FI_REMOTE_WRITE) {
+        rkt_emit_notice(sink, RKT_NOTICE_WRITE_DROPPED);
+        return;
+    }
+    uint32_t immediate = (uint32_t)completion->data;
+    rkt_complete(base, sink, (uintptr_t)completion->op_context, (uint32_t)completion->len,
+                 completion->flags & FI_REMOTE_CQ_DATA ? &immediate : NULL);
+}
+
+bool fabric_drain(struct rkt_transport *base, struct rkt_sink *sink) {
+    while (rkt_room(sink) > 0) {
+        struct fi_cq_data_entry completions[DRAIN_BATCH];
+        int wanted = rkt_room(sink) < DRAIN_BATCH ? rkt_room(sink) : DRAIN_BATCH;
+        ssize_t count = fi_cq_read(as_fabric(base)->cq, completions, (size_t)wanted);
+        if (count == -FI_EAVAIL) {
+            explain_error(base);
+        } else if (count == -FI_EAGAIN) {
+            return true;
+        } else if (count < 0) {
+            rkt_ruin(base, "libfabric's completion queue cannot be read: %s.",
+                     libfabric.fi_strerror((int)-count));
+            return true;
+        }
+        for (ssize_t i = 0; i < count; i++) {
+            report(base, &completions[i], sink);
+        }
+    }
+    return false;
+}
+
+enum rkt_readiness fabric_arm(struct rkt_transport *base) {
+    errno = 0; /* this reads the event queue too; see read_event() */
+    return fi_wait(as_fabric(base)->wait_set, 0) == 0 ? RKT_READY : RKT_SLEEP;
+}

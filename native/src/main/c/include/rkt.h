@@ -1,0 +1,153 @@
+/*
+ * rkt: reliable, connected messaging over RDMA verbs or libfabric.
+ *
+ * Threads: one thread at a time may use a transport. Only rkt_wake() may be called from another.
+ * Errors: a function that takes an rkt_error returns -1 on failure and fills it in.
+ * Buffers: a posted buffer belongs to the transport until its RECEIVED or SENT event, or until its
+ * endpoint's CLOSED event.
+ */
+#ifndef RKT_H
+#define RKT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* The Java API mirrors the enums and the layout of rkt_work and rkt_event. Append; never reorder.
+ */
+
+enum rkt_kind { RKT_VERBS, RKT_FABRIC };
+
+enum rkt_cause {
+    RKT_MISUSE,
+    RKT_SYSTEM_ERROR,
+    RKT_NO_LIBRARY,
+    RKT_NO_DEVICE,
+    RKT_BAD_ADDRESS,
+    RKT_PORT_TAKEN,
+    RKT_MEMORY_LOCK_LIMIT,
+    RKT_DEVICE_LIMIT,
+    RKT_DEVICE_FAILED,
+    RKT_CLOSED_HERE,
+    RKT_CLOSED_BY_PEER,
+    RKT_REFUSED,
+    RKT_UNREACHABLE,
+    RKT_MESSAGE_TOO_LARGE,
+    RKT_CONNECTION_BROKEN,
+};
+
+struct rkt_error {
+    enum rkt_cause cause;
+    char text[640]; /* whole sentences: what happened, the values involved and the fix */
+};
+
+struct rkt_address {
+    char ip[64]; /* numeric, IPv4 or IPv6 */
+    uint16_t port;
+};
+
+struct rkt_options {
+    enum rkt_kind kind;
+    const char *local_ip;      /* chooses the device */
+    uint32_t completion_depth; /* most work outstanding on all endpoints together */
+    uint32_t receive_depth;    /* most receives outstanding on one endpoint */
+    uint32_t send_depth;       /* most sends outstanding on one endpoint */
+    uint32_t rnr_delay_us;     /* verbs: how long a peer that finds no receive waits to retry */
+    uint32_t ack_timeout_ms;   /* verbs: when to retransmit; 0 takes the route's value */
+    uint32_t
+        tcp_keepalive_ms; /* fabric: the silence that ends an accepted connection; 0 is never */
+};
+
+enum rkt_access { RKT_ACCESS_SEND, RKT_ACCESS_RECEIVE };
+
+enum rkt_op {
+    RKT_OP_RECEIVE,
+    RKT_OP_SEND,
+    RKT_OP_SEND_IMMEDIATE,
+    RKT_OP_WRITE_IMMEDIATE, /* no buffer; the peer sees an empty message with the immediate */
+    RKT_OP_PROBE, /* no buffer; verbs only; the peer's card answers, its program sees nothing */
+};
+
+struct rkt_work {
+    uint32_t op;
+    uint32_t endpoint;
+    uint32_t region;
+    uint32_t length;
+    uint64_t offset;
+    uint32_t tag;       /* a receive's event repeats it */
+    uint32_t immediate; /* in host byte order */
+};
+
+enum rkt_event_kind {
+    RKT_EVENT_RECEIVED,  /* tag, length, immediate */
+    RKT_EVENT_SENT,      /* the endpoint's oldest `length` sends are in the peer's buffers */
+    RKT_EVENT_REQUESTED, /* a new endpoint: post receives and accept it, or reject it */
+    RKT_EVENT_CONNECTED,
+    RKT_EVENT_CLOSED, /* the last event of every endpoint; answer with rkt_release() */
+    RKT_EVENT_NOTICE, /* no endpoint; rkt_notice_text(tag) explains it */
+};
+
+struct rkt_event {
+    uint32_t kind;
+    uint32_t endpoint;
+    uint32_t tag;
+    uint32_t length;
+    uint32_t immediate;
+    uint32_t has_immediate;
+};
+
+struct rkt_transport;
+
+/* Loads the kind's libraries on first use. Returns NULL on failure. */
+struct rkt_transport *rkt_open(const struct rkt_options *options, struct rkt_error *error);
+
+/* Drops every connection, frees the port and unmaps every region. Accepts NULL. */
+void rkt_close(struct rkt_transport *transport);
+
+/* Maps and registers memory that lives until rkt_close(). Returns the region's id. */
+int rkt_add_region(struct rkt_transport *transport, size_t size, enum rkt_access access,
+                   void **memory, struct rkt_error *error);
+
+/* Returns the port; 0 asks for a free one. May be called again after a failure. */
+int rkt_listen(struct rkt_transport *transport, uint16_t port, struct rkt_error *error);
+
+/* Returns a new endpoint, whose next event is CONNECTED or CLOSED. Post nothing before that. */
+int rkt_connect(struct rkt_transport *transport, const struct rkt_address *peer,
+                struct rkt_error *error);
+
+int rkt_peer(struct rkt_transport *transport, uint32_t endpoint, struct rkt_address *peer,
+             struct rkt_error *error);
+
+/*
+ * The next four fail only on misuse. Trouble with the connection itself ends in its CLOSED event,
+ * and they ignore an endpoint that is already on its way there.
+ */
+int rkt_accept(struct rkt_transport *transport, uint32_t endpoint, struct rkt_error *error);
+
+/* The peer can show the reason. One too long for the wire is cut. */
+int rkt_reject(struct rkt_transport *transport, uint32_t endpoint, const char *reason,
+               struct rkt_error *error);
+
+/* Messages that have already arrived are still reported, before the CLOSED event. */
+int rkt_disconnect(struct rkt_transport *transport, uint32_t endpoint, struct rkt_error *error);
+
+/* Neighbours in `work` that share an endpoint and a direction cost one call to the device. */
+int rkt_post(struct rkt_transport *transport, const struct rkt_work *work, size_t count,
+             struct rkt_error *error);
+
+/* Frees an endpoint after its CLOSED event, and says why it closed. */
+int rkt_release(struct rkt_transport *transport, uint32_t endpoint, struct rkt_error *reason,
+                struct rkt_error *error);
+
+/* Returns the number of events, without blocking. Fails once the device has failed for good. */
+int rkt_poll(struct rkt_transport *transport, struct rkt_event *events, int capacity,
+             struct rkt_error *error);
+
+/* Sleeps until rkt_poll() may have events, rkt_wake() is called or the time is up. */
+int rkt_wait(struct rkt_transport *transport, int timeout_ms, struct rkt_error *error);
+
+/* Ends the current or next rkt_wait(). Any thread may call it, but not during rkt_close(). */
+void rkt_wake(struct rkt_transport *transport);
+
+const char *rkt_notice_text(uint32_t notice);
+
+#endif

@@ -1,0 +1,196 @@
+/* The methods of io.rdmakafka.transport.Native. Each only converts arguments and errors. */
+#include <jni.h>
+#include <stdio.h>
+
+#include "rkt.h"
+
+#define PACKAGE "io/rdmakafka/transport/"
+#define STRING "Ljava/lang/String;"
+#define BUFFER "Ljava/nio/ByteBuffer;"
+#define EXCEPTION "L" PACKAGE "TransportException;"
+
+_Static_assert(sizeof(struct rkt_work) == 32, "WorkBatch.java has this layout");
+_Static_assert(sizeof(struct rkt_event) == 24, "EventBatch.java has this layout");
+
+static struct rkt_transport *transport_of(jlong handle) {
+    return (struct rkt_transport *)(intptr_t)handle; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+static jthrowable to_exception(JNIEnv *env, jclass native, const struct rkt_error *error) {
+    jmethodID factory =
+        (*env)->GetStaticMethodID(env, native, "exception", "(I" STRING ")" EXCEPTION);
+    jstring text = factory != NULL ? (*env)->NewStringUTF(env, error->text) : NULL;
+    if (text == NULL) {
+        return NULL;
+    }
+    jthrowable exception = (*env)->CallStaticObjectMethod(env, native, factory, error->cause, text);
+    return (*env)->ExceptionCheck(env) ? NULL : exception;
+}
+
+static jint check(JNIEnv *env, jclass native, int result, const struct rkt_error *error) {
+    jthrowable exception = result < 0 ? to_exception(env, native, error) : NULL;
+    if (exception != NULL) {
+        (*env)->Throw(env, exception);
+    }
+    return result;
+}
+
+/* Cuts what does not fit. Returns false with an exception pending. */
+static jboolean copy_string(JNIEnv *env, jstring string, char *target, size_t size) {
+    const char *text = (*env)->GetStringUTFChars(env, string, NULL);
+    if (text == NULL) {
+        return JNI_FALSE;
+    }
+    (void)snprintf(target, size, "%s", text);
+    (*env)->ReleaseStringUTFChars(env, string, text);
+    return JNI_TRUE;
+}
+
+static jlong open_transport(JNIEnv *env, jclass native, jint kind, jstring local_ip,
+                            jint completion_depth, jint receive_depth, jint send_depth,
+                            jint rnr_delay_us, jint ack_timeout_ms, jint tcp_keepalive_ms) {
+    struct rkt_address local;
+    if (!copy_string(env, local_ip, local.ip, sizeof local.ip)) {
+        return 0;
+    }
+    struct rkt_options options = {
+        .kind = (enum rkt_kind)kind,
+        .local_ip = local.ip,
+        .completion_depth = (uint32_t)completion_depth,
+        .receive_depth = (uint32_t)receive_depth,
+        .send_depth = (uint32_t)send_depth,
+        .rnr_delay_us = (uint32_t)rnr_delay_us,
+        .ack_timeout_ms = (uint32_t)ack_timeout_ms,
+        .tcp_keepalive_ms = (uint32_t)tcp_keepalive_ms,
+    };
+    struct rkt_error error;
+    struct rkt_transport *transport = rkt_open(&options, &error);
+    check(env, native, transport != NULL ? 0 : -1, &error);
+    return (jlong)(intptr_t)transport;
+}
+
+static void close_transport(JNIEnv *env, jclass native, jlong handle) {
+    (void)env, (void)native;
+    rkt_close(transport_of(handle));
+}
+
+static jobject add_region(JNIEnv *env, jclass native, jlong handle, jint size, jint access) {
+    struct rkt_error error;
+    void *memory = NULL;
+    int id = rkt_add_region(transport_of(handle), (size_t)size, (enum rkt_access)access, &memory,
+                            &error);
+    return check(env, native, id, &error) < 0 ? NULL
+                                              : (*env)->NewDirectByteBuffer(env, memory, size);
+}
+
+static jint listen_on(JNIEnv *env, jclass native, jlong handle, jint port) {
+    struct rkt_error error;
+    return check(env, native, rkt_listen(transport_of(handle), (uint16_t)port, &error), &error);
+}
+
+static jint connect_to(JNIEnv *env, jclass native, jlong handle, jstring ip, jint port) {
+    struct rkt_address peer = {.port = (uint16_t)port};
+    if (!copy_string(env, ip, peer.ip, sizeof peer.ip)) {
+        return -1;
+    }
+    struct rkt_error error;
+    return check(env, native, rkt_connect(transport_of(handle), &peer, &error), &error);
+}
+
+static jstring peer_of(JNIEnv *env, jclass native, jlong handle, jint endpoint) {
+    struct rkt_error error;
+    struct rkt_address peer;
+    int result = rkt_peer(transport_of(handle), (uint32_t)endpoint, &peer, &error);
+    if (check(env, native, result, &error) < 0) {
+        return NULL;
+    }
+    char text[sizeof peer.ip + 8];
+    (void)snprintf(text, sizeof text, "%s %u", peer.ip, peer.port);
+    return (*env)->NewStringUTF(env, text);
+}
+
+static void accept_request(JNIEnv *env, jclass native, jlong handle, jint endpoint) {
+    struct rkt_error error;
+    check(env, native, rkt_accept(transport_of(handle), (uint32_t)endpoint, &error), &error);
+}
+
+static void reject_request(JNIEnv *env, jclass native, jlong handle, jint endpoint,
+                           jstring reason) {
+    char text[256];
+    if (copy_string(env, reason, text, sizeof text)) {
+        struct rkt_error error;
+        int result = rkt_reject(transport_of(handle), (uint32_t)endpoint, text, &error);
+        check(env, native, result, &error);
+    }
+}
+
+static void disconnect(JNIEnv *env, jclass native, jlong handle, jint endpoint) {
+    struct rkt_error error;
+    check(env, native, rkt_disconnect(transport_of(handle), (uint32_t)endpoint, &error), &error);
+}
+
+static jthrowable release(JNIEnv *env, jclass native, jlong handle, jint endpoint) {
+    struct rkt_error reason;
+    struct rkt_error error;
+    int result = rkt_release(transport_of(handle), (uint32_t)endpoint, &reason, &error);
+    return check(env, native, result, &error) < 0 ? NULL : to_exception(env, native, &reason);
+}
+
+static void post(JNIEnv *env, jclass native, jlong handle, jobject work, jint count) {
+    struct rkt_error error;
+    const struct rkt_work *entries = (*env)->GetDirectBufferAddress(env, work);
+    check(env, native, rkt_post(transport_of(handle), entries, (size_t)count, &error), &error);
+}
+
+static jint poll_events(JNIEnv *env, jclass native, jlong handle, jobject events, jint capacity) {
+    struct rkt_error error;
+    struct rkt_event *entries = (*env)->GetDirectBufferAddress(env, events);
+    return check(env, native, rkt_poll(transport_of(handle), entries, capacity, &error), &error);
+}
+
+static void await(JNIEnv *env, jclass native, jlong handle, jint timeout_ms) {
+    struct rkt_error error;
+    check(env, native, rkt_wait(transport_of(handle), timeout_ms, &error), &error);
+}
+
+static void wake_up(JNIEnv *env, jclass native, jlong handle) {
+    (void)env, (void)native;
+    rkt_wake(transport_of(handle));
+}
+
+static jstring notice_text(JNIEnv *env, jclass native, jint notice) {
+    (void)native;
+    return (*env)->NewStringUTF(env, rkt_notice_text((uint32_t)notice));
+}
+
+static const JNINativeMethod METHODS[] = {
+    {"open", "(I" STRING "IIIIII)J", open_transport},
+    {"close", "(J)V", close_transport},
+    {"addRegion", "(JII)" BUFFER, add_region},
+    {"listen", "(JI)I", listen_on},
+    {"connect", "(J" STRING "I)I", connect_to},
+    {"peer", "(JI)" STRING, peer_of},
+    {"accept", "(JI)V", accept_request},
+    {"reject", "(JI" STRING ")V", reject_request},
+    {"disconnect", "(JI)V", disconnect},
+    {"release", "(JI)" EXCEPTION, release},
+    {"post", "(J" BUFFER "I)V", post},
+    {"poll", "(J" BUFFER "I)I", poll_events},
+    {"await", "(JI)V", await},
+    {"wakeUp", "(J)V", wake_up},
+    {"noticeText", "(I)" STRING, notice_text},
+};
+
+JNIEXPORT jint JNI_OnLoad(JavaVM *vm, void *reserved) {
+    (void)reserved;
+    JNIEnv *env = NULL;
+    if ((*vm)->GetEnv(vm, (void **)&env, JNI_VERSION_10) != JNI_OK) {
+        return JNI_ERR;
+    }
+    jclass native = (*env)->FindClass(env, PACKAGE "Native");
+    if (native == NULL ||
+        (*env)->RegisterNatives(env, native, METHODS, sizeof METHODS / sizeof *METHODS) != JNI_OK) {
+        return JNI_ERR;
+    }
+    return JNI_VERSION_10;
+}

@@ -1,0 +1,261 @@
+/*
+ * Sets up reliable connections through rdma_cm. We move each queue pair through its states
+ * ourselves, with the attributes that rdma_cm works out, so that our timers hold from the first
+ * packet.
+ */
+#include <errno.h>
+
+#include "verbs/verbs.h"
+
+enum {
+    BACKLOG = 1024,
+    RESOLVE_TIMEOUT_MS = 5000,
+    MOST_RETRIES = 7, /* for receiver-not-ready, this means for ever */
+};
+
+int verbs_listen(struct rkt_transport *base, struct sockaddr_storage *address,
+                 struct rkt_error *error) {
+    struct verbs_transport *verbs = as_verbs(base);
+    struct rdma_cm_id *id = NULL;
+    if (rdma_core.rdma_create_id(verbs->cm_channel, &id, NULL, RDMA_PS_TCP) != 0) {
+        return rkt_fail_system(error, "create a listener", errno);
+    }
+    if (rdma_core.rdma_bind_addr(id, (struct sockaddr *)address) != 0 ||
+        rdma_core.rdma_listen(id, BACKLOG) != 0) {
+        int number = errno;
+        rdma_core.rdma_destroy_id(id);
+        return rkt_fail_listen(error, address, number);
+    }
+    verbs->listen_id = id;
+    return rkt_format_address(rdma_get_local_addr(id)).port;
+}
+
+/* Returns 0 or an errno. */
+static int move_queue_pair(const struct rkt_options *options, struct verbs_endpoint *endpoint,
+                           enum ibv_qp_state state) {
+    struct ibv_qp_attr attributes = {.qp_state = state};
+    int mask = 0;
+    if (rdma_core.rdma_init_qp_attr(endpoint->cm_id, &attributes, &mask) != 0) {
+        return errno;
+    }
+    attributes.max_dest_rd_atomic = endpoint->reads_in;
+    attributes.max_rd_atomic = endpoint->reads_out;
+    /* We run out of receives on purpose, and rdma_cm would stall the peer 655 ms each time. */
+    attributes.min_rnr_timer = verbs_encode_rnr_delay(options->rnr_delay_us);
+    if (options->ack_timeout_ms != 0) {
+        attributes.timeout = verbs_encode_ack_timeout(options->ack_timeout_ms);
+    }
+    return rdma_core.ibv_modify_qp(endpoint->qp, &attributes, mask);
+}
+
+static bool make_ready(struct rkt_transport *base, struct verbs_endpoint *endpoint) {
+    /* INIT again, since the access flags are known only now that the peer is. */
+    static const enum ibv_qp_state STATES[] = {IBV_QPS_INIT, IBV_QPS_RTR, IBV_QPS_RTS};
+    for (size_t i = 0; i < sizeof STATES / sizeof *STATES; i++) {
+        int number = move_queue_pair(&base->options, endpoint, STATES[i]);
+        if (number != 0) {
+            rkt_close_on_error(base, &endpoint->base, "connect the queue pair", number);
+            return false;
+        }
+    }
+    return true;
+}
+
+void verbs_create_queues(struct rkt_transport *base, struct rkt_endpoint *endpoint) {
+    struct verbs_transport *verbs = as_verbs(base);
+    struct verbs_endpoint *own = as_verbs_endpoint(endpoint);
+    struct ibv_qp_init_attr attributes = {
+        .qp_context = endpoint,
+        .send_cq = verbs->cq,
+        .recv_cq = verbs->cq,
+        .cap = {.max_send_wr = base->options.send_depth,
+                .max_recv_wr = base->options.receive_depth,
+                .max_send_sge = 1,
+                .max_recv_sge = 1},
+        .qp_type = IBV_QPT_RC,
+    };
+    own->qp = rdma_core.ibv_create_qp(verbs->pd, &attributes);
+    int number = own->qp == NULL ? errno : move_queue_pair(&base->options, own, IBV_QPS_INIT);
+    if (number != 0) {
+        rkt_close_on_error(base, endpoint, "create a queue pair", number);
+    }
+}
+
+static struct rdma_conn_param connection_parameters(const struct verbs_endpoint *endpoint) {
+    return (struct rdma_conn_param){
+        .responder_resources = endpoint->reads_in,
+        .initiator_depth = endpoint->reads_out,
+        .retry_count = MOST_RETRIES,     /* the connecting side's holds for both */
+        .rnr_retry_count = MOST_RETRIES, /* governs the peer: it waits while we have no receive */
+        .qp_num = endpoint->qp->qp_num,
+    };
+}
+
+void verbs_accept(struct rkt_transport *base, struct rkt_endpoint *endpoint) {
+    struct verbs_endpoint *own = as_verbs_endpoint(endpoint);
+    if (!make_ready(base, own)) {
+        return;
+    }
+    struct rdma_conn_param parameters = connection_parameters(own);
+    if (rdma_core.rdma_accept(own->cm_id, &parameters) != 0) {
+        rkt_close_on_error(base, endpoint, "accept the connection", errno);
+    }
+    own->unanswered = false;
+}
+
+void verbs_reject(struct rkt_transport *base, struct rkt_endpoint *endpoint, const char *reason,
+                  size_t length) {
+    (void)base;
+    struct verbs_endpoint *own = as_verbs_endpoint(endpoint);
+    rdma_core.rdma_reject(own->cm_id, reason, (uint8_t)length);
+    own->unanswered = false;
+}
+
+/* Posted receives flush only once our own queue pair is in the error state. */
+void verbs_disconnect(struct rkt_transport *base, struct rkt_endpoint *endpoint) {
+    struct verbs_endpoint *own = as_verbs_endpoint(endpoint);
+    if (own->qp != NULL) {
+        struct ibv_qp_attr attributes = {.qp_state = IBV_QPS_ERR};
+        rdma_core.ibv_modify_qp(own->qp, &attributes, IBV_QP_STATE);
+    }
+    if (own->unanswered) {
+        verbs_reject(base, endpoint, NULL, 0);
+    } else if (endpoint->state == RKT_OPEN) {
+        rdma_core.rdma_disconnect(own->cm_id);
+    }
+}
+
+void verbs_destroy(struct rkt_transport *base, struct rkt_endpoint *endpoint) {
+    (void)base;
+    struct verbs_endpoint *own = as_verbs_endpoint(endpoint);
+    if (own->qp != NULL) {
+        rdma_core.ibv_destroy_qp(own->qp);
+    }
+    if (own->cm_id != NULL) {
+        rdma_core.rdma_destroy_id(own->cm_id);
+    }
+}
+
+static void close_unroutable(struct rkt_transport *base, struct rkt_endpoint *endpoint) {
+    rkt_begin_close(base, endpoint, RKT_UNREACHABLE,
+                    "There is no RDMA route to the peer from %s. Check that its address answers "
+                    "a ping and belongs to an RDMA device; InfiniBand needs IPoIB addresses.",
+                    base->options.local_ip);
+}
+
+void verbs_connect(struct rkt_transport *base, struct rkt_endpoint *endpoint) {
+    struct verbs_endpoint *own = as_verbs_endpoint(endpoint);
+    if (rdma_core.rdma_create_id(as_verbs(base)->cm_channel, &own->cm_id, endpoint, RDMA_PS_TCP)) {
+        rkt_close_on_error(base, endpoint, "create a connection", errno);
+    } else if (rdma_core.rdma_resolve_addr(own->cm_id, (struct sockaddr *)&base->local,
+                                           (struct sockaddr *)&endpoint->peer,
+                                           RESOLVE_TIMEOUT_MS) != 0) {
+        close_unroutable(base, endpoint);
+    }
+}
+
+static void request_connection(struct rkt_transport *base, struct verbs_endpoint *endpoint) {
+    if (rkt_ensure_queues(base, &endpoint->base)) {
+        struct rdma_conn_param parameters = connection_parameters(endpoint);
+        if (rdma_core.rdma_connect(endpoint->cm_id, &parameters) != 0) {
+            rkt_close_on_error(base, &endpoint->base, "request a connection", errno);
+        }
+    }
+}
+
+static void confirm_connection(struct rkt_transport *base, struct verbs_endpoint *endpoint,
+                               struct rkt_sink *sink) {
+    if (make_ready(base, endpoint) && rdma_core.rdma_establish(endpoint->cm_id) != 0) {
+        rkt_close_on_error(base, &endpoint->base, "confirm the connection", errno);
+    }
+    rkt_mark_connected(&endpoint->base, sink);
+}
+
+static void on_endpoint_event(struct rkt_transport *base, const struct rdma_cm_event *event,
+                              struct rkt_sink *sink) {
+    struct rkt_endpoint *endpoint = event->id->context;
+    if (endpoint->state >= RKT_CLOSING) {
+        return;
+    }
+    switch (event->event) {
+    case RDMA_CM_EVENT_ADDR_RESOLVED:
+        if (rdma_core.rdma_resolve_route(event->id, RESOLVE_TIMEOUT_MS) != 0) {
+            close_unroutable(base, endpoint);
+        }
+        break;
+    case RDMA_CM_EVENT_ROUTE_RESOLVED:
+        request_connection(base, as_verbs_endpoint(endpoint));
+        break;
+    case RDMA_CM_EVENT_CONNECT_RESPONSE:
+        confirm_connection(base, as_verbs_endpoint(endpoint), sink);
+        break;
+    case RDMA_CM_EVENT_ESTABLISHED:
+        rkt_mark_connected(endpoint, sink);
+        break;
+    case RDMA_CM_EVENT_ADDR_ERROR:
+    case RDMA_CM_EVENT_ROUTE_ERROR:
+        close_unroutable(base, endpoint);
+        break;
+    case RDMA_CM_EVENT_UNREACHABLE:
+    case RDMA_CM_EVENT_CONNECT_ERROR:
+        rkt_begin_close(base, endpoint, RKT_UNREACHABLE,
+                        "The peer did not complete the RDMA handshake. Check that it is up and "
+                        "has an RDMA device, and that no firewall drops RoCE (UDP port 4791).");
+        break;
+    case RDMA_CM_EVENT_REJECTED:
+        if (endpoint->state == RKT_CONNECTING) {
+            rkt_close_refused(base, endpoint, event->param.conn.private_data,
+                              event->param.conn.private_data_len);
+        } else {
+            rkt_begin_close(base, endpoint, RKT_CLOSED_BY_PEER, "The peer gave up connecting.");
+        }
+        break;
+    case RDMA_CM_EVENT_DISCONNECTED:
+        rkt_begin_close(base, endpoint, RKT_CLOSED_BY_PEER, "The peer closed the connection.");
+        break;
+    default:
+        break;
+    }
+}
+
+static uint8_t at_most(uint8_t wanted, int limit) {
+    return wanted < limit ? wanted : (uint8_t)limit;
+}
+
+static bool on_request(struct verbs_transport *verbs, const struct rdma_cm_event *event,
+                       struct rkt_sink *sink) {
+    struct rkt_endpoint *endpoint =
+        rkt_add_endpoint(&verbs->base, RKT_REQUESTED, rdma_get_peer_addr(event->id));
+    if (endpoint == NULL) {
+        rkt_emit_notice(sink, RKT_NOTICE_REQUEST_DROPPED);
+        return false;
+    }
+    struct verbs_endpoint *own = as_verbs_endpoint(endpoint);
+    own->cm_id = event->id;
+    own->cm_id->context = endpoint;
+    own->unanswered = true;
+    own->reads_in = at_most(event->param.conn.responder_resources, verbs->device.max_qp_rd_atom);
+    own->reads_out = at_most(event->param.conn.initiator_depth, verbs->device.max_qp_init_rd_atom);
+    rkt_emit(sink, (struct rkt_event){.kind = RKT_EVENT_REQUESTED, .endpoint = endpoint->id});
+    return true;
+}
+
+void verbs_read_connection_events(struct verbs_transport *verbs, struct rkt_sink *sink) {
+    struct rdma_cm_event *event = NULL;
+    while (rkt_room(sink) > 0 && rdma_core.rdma_get_cm_event(verbs->cm_channel, &event) == 0) {
+        struct rdma_cm_id *unwanted = NULL;
+        if (event->event == RDMA_CM_EVENT_CONNECT_REQUEST) {
+            unwanted = on_request(verbs, event, sink) ? NULL : event->id;
+        } else if (event->event == RDMA_CM_EVENT_DEVICE_REMOVAL) {
+            verbs_ruin_removed(verbs);
+        } else if (event->id->context != NULL) {
+            on_endpoint_event(&verbs->base, event, sink);
+        } else if (event->event == RDMA_CM_EVENT_ADDR_CHANGE && event->id == verbs->device_id) {
+            rkt_emit_notice(sink, RKT_NOTICE_ADDRESS_CHANGED);
+        }
+        rdma_core.rdma_ack_cm_event(event);
+        if (unwanted != NULL) {
+            rdma_core.rdma_destroy_id(unwanted); /* would block before the acknowledgement */
+        }
+    }
+}

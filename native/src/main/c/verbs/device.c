@@ -1,0 +1,193 @@
+/* Opens the device that owns the local address, with one protection domain and one CQ. */
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "verbs/verbs.h"
+
+static int require_a_device(struct rkt_error *error) {
+    int count = 0;
+    struct ibv_device **devices = rdma_core.ibv_get_device_list(&count);
+    if (devices != NULL) {
+        rdma_core.ibv_free_device_list(devices);
+    }
+    if (count > 0) {
+        return 0;
+    }
+    return rkt_fail(error, RKT_NO_DEVICE,
+                    "This host shows no RDMA device. If `rdma link` lists one, install its "
+                    "user-space driver (ibverbs-providers), load the ib_uverbs module, and give a "
+                    "container /dev/infiniband.");
+}
+
+static int find_device(struct verbs_transport *verbs, struct rkt_error *error) {
+    verbs->cm_channel = rdma_core.rdma_create_event_channel();
+    if (verbs->cm_channel == NULL && (errno == ENODEV || errno == ENOENT)) {
+        return rkt_fail(error, RKT_NO_DEVICE,
+                        "There is no /dev/infiniband/rdma_cm. Load the rdma_ucm module, and give a "
+                        "container /dev/infiniband.");
+    }
+    if (verbs->cm_channel == NULL ||
+        rdma_core.rdma_create_id(verbs->cm_channel, &verbs->device_id, NULL, RDMA_PS_TCP) != 0) {
+        return rkt_fail_system(error, "open the RDMA connection manager", errno);
+    }
+    /* Wildcard and loopback addresses bind without choosing a device. */
+    int failed = rdma_core.rdma_bind_addr(verbs->device_id, (struct sockaddr *)&verbs->base.local);
+    if (failed && errno != ENODEV && errno != EADDRNOTAVAIL && errno != ENOENT) {
+        return rkt_fail_system(error, "open the RDMA device", errno);
+    }
+    if (failed || verbs->device_id->verbs == NULL) {
+        return rkt_fail(error, RKT_BAD_ADDRESS,
+                        "%s belongs to no RDMA device of this host. `rdma link` shows each "
+                        "device's network interface; an InfiniBand port needs an IPoIB address.",
+                        verbs->base.options.local_ip);
+    }
+    return 0;
+}
+
+static int check_limits(const struct verbs_transport *verbs, struct rkt_error *error) {
+    const struct rkt_options *options = &verbs->base.options;
+    if (options->completion_depth > (uint32_t)verbs->device.max_cqe) {
+        return rkt_fail(error, RKT_DEVICE_LIMIT,
+                        "The completion queue needs %u entries, but %s allows %d.",
+                        options->completion_depth, verbs_device_name(verbs), verbs->device.max_cqe);
+    }
+    uint32_t depth =
+        options->receive_depth > options->send_depth ? options->receive_depth : options->send_depth;
+    if (depth > (uint32_t)verbs->device.max_qp_wr) {
+        return rkt_fail(error, RKT_DEVICE_LIMIT,
+                        "A connection's queue needs %u entries, but %s allows %d.", depth,
+                        verbs_device_name(verbs), verbs->device.max_qp_wr);
+    }
+    return 0;
+}
+
+static int create_completion_queue(struct verbs_transport *verbs, struct rkt_error *error) {
+    verbs->cq_channel = rdma_core.ibv_create_comp_channel(verbs->context);
+    if (verbs->cq_channel == NULL) {
+        return rkt_fail_system(error, "create a completion channel", errno);
+    }
+    verbs->cq = rdma_core.ibv_create_cq(verbs->context, (int)verbs->base.options.completion_depth,
+                                        NULL, verbs->cq_channel, 0);
+    return verbs->cq != NULL ? 0 : rkt_fail_system(error, "create a completion queue", errno);
+}
+
+static void watch(struct rkt_transport *transport, int fd) {
+    fcntl(fd, F_SETFL, fcntl(fd, F_GETFL) | O_NONBLOCK);
+    transport->wait_fds[transport->wait_fd_count++] = fd;
+}
+
+static int verbs_open(struct rkt_transport *base, struct rkt_error *error) {
+    struct verbs_transport *verbs = as_verbs(base);
+    if (verbs_load(error) < 0 || require_a_device(error) < 0 || find_device(verbs, error) < 0) {
+        return -1;
+    }
+    verbs->context = rdma_core.ibv_open_device(verbs->device_id->verbs->device);
+    if (verbs->context == NULL) {
+        return rkt_fail_system(error, "open the RDMA device", errno);
+    }
+    int number = rdma_core.ibv_query_device(verbs->context, &verbs->device);
+    if (number != 0) {
+        return rkt_fail_system(error, "read the RDMA device's limits", number);
+    }
+    if (check_limits(verbs, error) < 0) {
+        return -1;
+    }
+    verbs->pd = rdma_core.ibv_alloc_pd(verbs->context);
+    if (verbs->pd == NULL) {
+        return rkt_fail_system(error, "allocate a protection domain", errno);
+    }
+    if (create_completion_queue(verbs, error) < 0) {
+        return -1;
+    }
+    watch(base, verbs->cq_channel->fd);
+    watch(base, verbs->cm_channel->fd);
+    watch(base, verbs->context->async_fd);
+    return 0;
+}
+
+/*
+ * librdmacm keeps a device open until it next lists them. On drivers that cannot take a device from
+ * its users, such as Soft-RoCE, the removal waits for that.
+ */
+static void forget_removed_devices(void) {
+    struct ibv_context **devices = rdma_core.rdma_get_devices(NULL);
+    if (devices != NULL) {
+        rdma_core.rdma_free_devices(devices);
+    }
+}
+
+/* Every event is acknowledged as it is read, so none of these can block. */
+static void verbs_close(struct rkt_transport *base) {
+    struct verbs_transport *verbs = as_verbs(base);
+    if (verbs->listen_id != NULL) {
+        rdma_core.rdma_destroy_id(verbs->listen_id);
+    }
+    if (verbs->cq != NULL) {
+        rdma_core.ibv_destroy_cq(verbs->cq);
+    }
+    if (verbs->cq_channel != NULL) {
+        rdma_core.ibv_destroy_comp_channel(verbs->cq_channel);
+    }
+    if (verbs->pd != NULL) {
+        rdma_core.ibv_dealloc_pd(verbs->pd);
+    }
+    if (verbs->context != NULL) {
+        rdma_core.ibv_close_device(verbs->context);
+    }
+    if (verbs->device_id != NULL) {
+        rdma_core.rdma_destroy_id(verbs->device_id);
+    }
+    if (verbs->cm_channel != NULL) {
+        rdma_core.rdma_destroy_event_channel(verbs->cm_channel);
+    }
+    if (base->failed) {
+        forget_removed_devices();
+    }
+}
+
+static int verbs_register_region(struct rkt_transport *base, struct rkt_region *region,
+                                 struct rkt_error *error) {
+    struct verbs_transport *verbs = as_verbs(base);
+    if (region->size > verbs->device.max_mr_size) {
+        return rkt_fail(error, RKT_DEVICE_LIMIT,
+                        "The buffers take %zu bytes, but %s registers at most %" PRIu64 ".",
+                        region->size, verbs_device_name(verbs), verbs->device.max_mr_size);
+    }
+    int access = region->access == RKT_ACCESS_RECEIVE ? IBV_ACCESS_LOCAL_WRITE : 0;
+    region->registration = rdma_core.ibv_reg_mr(verbs->pd, region->memory, region->size, access);
+    return region->registration != NULL ? 0 : rkt_fail_pin(error, region->size, errno);
+}
+
+static void verbs_deregister_region(struct rkt_region *region) {
+    rdma_core.ibv_dereg_mr(region->registration);
+}
+
+static void verbs_service(struct rkt_transport *base, struct rkt_sink *sink) {
+    verbs_read_device_events(as_verbs(base), sink);
+    verbs_read_connection_events(as_verbs(base), sink);
+}
+
+const struct rkt_driver rkt_verbs_driver = {
+    .transport_size = sizeof(struct verbs_transport),
+    .endpoint_size = sizeof(struct verbs_endpoint),
+    .can_probe = true,
+    .flush_timeout_ms = 250,
+    .open = verbs_open,
+    .close = verbs_close,
+    .register_region = verbs_register_region,
+    .deregister_region = verbs_deregister_region,
+    .listen = verbs_listen,
+    .connect = verbs_connect,
+    .create_queues = verbs_create_queues,
+    .accept = verbs_accept,
+    .reject = verbs_reject,
+    .disconnect = verbs_disconnect,
+    .destroy = verbs_destroy,
+    .post_receives = verbs_post_receives,
+    .post_sends = verbs_post_sends,
+    .service = verbs_service,
+    .drain = verbs_drain,
+    .arm = verbs_arm,
+};

@@ -1,0 +1,136 @@
+/* The data path: chained posts, batched completions, and arming the CQ before a sleep. */
+#include <endian.h>
+
+#include "verbs/verbs.h"
+
+enum { DRAIN_BATCH = 64 };
+
+static struct ibv_sge scatter_entry(const struct rkt_request *request) {
+    const struct ibv_mr *mr = request->registration;
+    return (struct ibv_sge){(uintptr_t)request->buffer, request->length, mr ? mr->lkey : 0};
+}
+
+size_t verbs_post_receives(struct rkt_transport *base, struct rkt_endpoint *endpoint,
+                           const struct rkt_request *requests, size_t count) {
+    struct ibv_sge entries[RKT_MAX_CHAIN];
+    struct ibv_recv_wr chain[RKT_MAX_CHAIN];
+    for (size_t i = 0; i < count; i++) {
+        entries[i] = scatter_entry(&requests[i]);
+        chain[i] = (struct ibv_recv_wr){
+            .wr_id = requests[i].id,
+            .next = i + 1 < count ? &chain[i + 1] : NULL,
+            .sg_list = &entries[i],
+            .num_sge = requests[i].length > 0, /* to some cards, a length of 0 means 2 GiB */
+        };
+    }
+    struct ibv_recv_wr *refused = NULL;
+    int number = ibv_post_recv(as_verbs_endpoint(endpoint)->qp, chain, &refused);
+    if (number == 0) {
+        return count;
+    }
+    rkt_close_on_error(base, endpoint, "post a receive", number);
+    return refused != NULL ? (size_t)(refused - chain) : count;
+}
+
+static enum ibv_wr_opcode opcode(enum rkt_op op) {
+    switch (op) {
+    case RKT_OP_SEND_IMMEDIATE:
+        return IBV_WR_SEND_WITH_IMM;
+    case RKT_OP_WRITE_IMMEDIATE:
+        return IBV_WR_RDMA_WRITE_WITH_IMM;
+    case RKT_OP_PROBE:
+        return IBV_WR_RDMA_WRITE; /* of no bytes, so it needs no key and no receive */
+    default:
+        return IBV_WR_SEND;
+    }
+}
+
+size_t verbs_post_sends(struct rkt_transport *base, struct rkt_endpoint *endpoint,
+                        const struct rkt_request *requests, size_t count) {
+    struct ibv_sge entries[RKT_MAX_CHAIN];
+    struct ibv_send_wr chain[RKT_MAX_CHAIN];
+    for (size_t i = 0; i < count; i++) {
+        bool last = i + 1 == count;
+        entries[i] = scatter_entry(&requests[i]);
+        chain[i] = (struct ibv_send_wr){
+            .wr_id = requests[i].id,
+            .next = last ? NULL : &chain[i + 1],
+            .sg_list = &entries[i],
+            .num_sge = requests[i].length > 0,
+            .opcode = opcode(requests[i].op),
+            .send_flags = last ? IBV_SEND_SIGNALED : 0,
+            .imm_data = htobe32(requests[i].immediate),
+        };
+    }
+    struct ibv_send_wr *refused = NULL;
+    int number = ibv_post_send(as_verbs_endpoint(endpoint)->qp, chain, &refused);
+    if (number == 0) {
+        return count;
+    }
+    rkt_close_on_error(base, endpoint, "post a send", number);
+    return refused != NULL ? (size_t)(refused - chain) : count;
+}
+
+static void report(struct rkt_transport *base, const struct ibv_wc *completion,
+                   struct rkt_sink *sink) {
+    if (completion->status != IBV_WC_SUCCESS) {
+        verbs_explain_completion(base, completion);
+        return;
+    }
+    uint32_t immediate = be32toh(completion->imm_data);
+    /* A WRITE's length counts bytes that went elsewhere, not into the receive that it consumed. */
+    uint32_t length = completion->opcode == IBV_WC_RECV ? completion->byte_len : 0;
+    rkt_complete(base, sink, completion->wr_id, length,
+                 completion->wc_flags & IBV_WC_WITH_IMM ? &immediate : NULL);
+}
+
+static int poll_queue(struct verbs_transport *verbs, struct ibv_wc *completions, int wanted) {
+    int count = ibv_poll_cq(verbs->cq, wanted, completions);
+    if (count < 0) {
+        rkt_ruin(&verbs->base,
+                 "The completion queue of %s cannot be read. The kernel's log (dmesg) may say why.",
+                 verbs_device_name(verbs));
+    }
+    return count;
+}
+
+bool verbs_drain(struct rkt_transport *base, struct rkt_sink *sink) {
+    struct verbs_transport *verbs = as_verbs(base);
+    if (verbs->has_early) {
+        verbs->has_early = false;
+        report(base, &verbs->early, sink);
+    }
+    while (rkt_room(sink) > 0) {
+        struct ibv_wc completions[DRAIN_BATCH];
+        int wanted = rkt_room(sink) < DRAIN_BATCH ? rkt_room(sink) : DRAIN_BATCH;
+        int count = poll_queue(verbs, completions, wanted);
+        for (int i = 0; i < count; i++) {
+            report(base, &completions[i], sink);
+        }
+        if (count < wanted) {
+            return true;
+        }
+    }
+    return false;
+}
+
+enum rkt_readiness verbs_arm(struct rkt_transport *base) {
+    struct verbs_transport *verbs = as_verbs(base);
+    struct ibv_cq *cq = NULL;
+    void *context = NULL;
+    if (verbs->armed && rdma_core.ibv_get_cq_event(verbs->cq_channel, &cq, &context) == 0) {
+        rdma_core.ibv_ack_cq_events(cq, 1);
+        verbs->armed = false;
+    }
+    if (!verbs->armed && ibv_req_notify_cq(verbs->cq, 0) != 0) {
+        rkt_ruin(
+            base,
+            "The completion queue of %s cannot be armed. The kernel's log (dmesg) may say why.",
+            verbs_device_name(verbs));
+        return RKT_READY;
+    }
+    verbs->armed = true;
+    /* A completion that came before the arming raises no event, so look once more. */
+    verbs->has_early = verbs->has_early || poll_queue(verbs, &verbs->early, 1) > 0;
+    return verbs->has_early ? RKT_READY : RKT_SLEEP;
+}

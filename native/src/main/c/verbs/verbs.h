@@ -1,0 +1,111 @@
+/* The verbs driver: libibverbs moves the data, and librdmacm sets up connections. */
+#ifndef RKT_VERBS_H
+#define RKT_VERBS_H
+
+#include <infiniband/verbs.h>
+#include <rdma/rdma_cma.h>
+
+#include "core/driver.h"
+
+/* clang-format off */
+#define IBVERBS_FUNCTIONS(X)                                                                       \
+    X(ibv_get_device_list) X(ibv_free_device_list) X(ibv_open_device) X(ibv_close_device)         \
+    X(ibv_query_device) X(ibv_alloc_pd) X(ibv_dealloc_pd) X(ibv_reg_mr) X(ibv_dereg_mr)           \
+    X(ibv_create_comp_channel) X(ibv_destroy_comp_channel) X(ibv_create_cq) X(ibv_destroy_cq)     \
+    X(ibv_get_cq_event) X(ibv_ack_cq_events) X(ibv_create_qp) X(ibv_modify_qp) X(ibv_destroy_qp)  \
+    X(ibv_get_async_event) X(ibv_ack_async_event) X(ibv_wc_status_str)
+
+#define RDMACM_FUNCTIONS(X)                                                                        \
+    X(rdma_create_event_channel) X(rdma_destroy_event_channel) X(rdma_create_id)                  \
+    X(rdma_destroy_id) X(rdma_bind_addr) X(rdma_listen) X(rdma_resolve_addr)                      \
+    X(rdma_resolve_route) X(rdma_init_qp_attr) X(rdma_connect) X(rdma_establish) X(rdma_accept)   \
+    X(rdma_reject) X(rdma_disconnect) X(rdma_get_cm_event) X(rdma_ack_cm_event)   \
+    X(rdma_get_devices) X(rdma_free_devices)
+/* clang-format on */
+
+/* verbs.h hides the function behind a macro that would need the library at link time. */
+#undef ibv_reg_mr
+
+#define DECLARE_FUNCTION(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */
+struct rdma_core {
+    IBVERBS_FUNCTIONS(DECLARE_FUNCTION)
+    RDMACM_FUNCTIONS(DECLARE_FUNCTION)
+};
+
+/* Filled in by verbs_load(). */
+extern struct rdma_core rdma_core;
+
+struct verbs_transport {
+    struct rkt_transport base;
+    struct rdma_event_channel *cm_channel;
+    struct rdma_cm_id *device_id; /* bound to the local address; hears of the device's removal */
+    struct rdma_cm_id *listen_id;
+    /*
+     * Our own, not the one that librdmacm shares with the whole process: there, another task could
+     * take the asynchronous events that are meant for us.
+     */
+    struct ibv_context *context;
+    struct ibv_device_attr device;
+    struct ibv_pd *pd;
+    struct ibv_comp_channel *cq_channel;
+    struct ibv_cq *cq;
+    bool armed;
+    /* What arming found, for the next drain. */
+    struct ibv_wc early;
+    bool has_early;
+};
+
+struct verbs_endpoint {
+    struct rkt_endpoint base;
+    struct ibv_qp *qp;
+    struct rdma_cm_id *cm_id; /* only connection.c uses it */
+    bool unanswered;          /* a request that was neither accepted nor rejected */
+    uint8_t reads_in;         /* the concurrent RDMA READs that the two ends agreed on */
+    uint8_t reads_out;
+};
+
+static inline struct verbs_transport *as_verbs(struct rkt_transport *transport) {
+    return (struct verbs_transport *)transport;
+}
+
+static inline struct verbs_endpoint *as_verbs_endpoint(struct rkt_endpoint *endpoint) {
+    return (struct verbs_endpoint *)endpoint;
+}
+
+static inline const char *verbs_device_name(const struct verbs_transport *verbs) {
+    return verbs->device_id->verbs->device->name;
+}
+
+/* load.c */
+int verbs_load(struct rkt_error *error);
+
+/* timers.c: the shortest encodable time that is not below the one asked for. */
+uint8_t verbs_encode_rnr_delay(uint32_t microseconds);
+uint8_t verbs_encode_ack_timeout(uint32_t milliseconds);
+
+/* connection.c */
+int verbs_listen(struct rkt_transport *base, struct sockaddr_storage *address,
+                 struct rkt_error *error);
+void verbs_connect(struct rkt_transport *base, struct rkt_endpoint *endpoint);
+void verbs_create_queues(struct rkt_transport *base, struct rkt_endpoint *endpoint);
+void verbs_accept(struct rkt_transport *base, struct rkt_endpoint *endpoint);
+void verbs_reject(struct rkt_transport *base, struct rkt_endpoint *endpoint, const char *reason,
+                  size_t length);
+void verbs_disconnect(struct rkt_transport *base, struct rkt_endpoint *endpoint);
+void verbs_destroy(struct rkt_transport *base, struct rkt_endpoint *endpoint);
+void verbs_read_connection_events(struct verbs_transport *verbs, struct rkt_sink *sink);
+
+/* queues.c */
+size_t verbs_post_receives(struct rkt_transport *base, struct rkt_endpoint *endpoint,
+                           const struct rkt_request *requests, size_t count);
+size_t verbs_post_sends(struct rkt_transport *base, struct rkt_endpoint *endpoint,
+                        const struct rkt_request *requests, size_t count);
+bool verbs_drain(struct rkt_transport *base, struct rkt_sink *sink);
+enum rkt_readiness verbs_arm(struct rkt_transport *base);
+
+/* faults.c */
+void verbs_explain_completion(struct rkt_transport *base, const struct ibv_wc *completion);
+void verbs_read_device_events(struct verbs_transport *verbs, struct rkt_sink *sink);
+void verbs_ruin_removed(struct verbs_transport *verbs);
+
+#endif

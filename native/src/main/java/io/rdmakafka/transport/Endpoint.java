@@ -1,0 +1,96 @@
+package io.rdmakafka.transport;
+
+import java.net.InetSocketAddress;
+
+/**
+ * One end of a reliable, ordered connection. Only its transport's thread may use it, and only until
+ * {@link EventHandler#onClosed}.
+ *
+ * <p>Receives and sends wait in a batch until the transport next flushes, polls or waits. Trouble
+ * with the connection is never thrown from here: it ends in {@code onClosed}.
+ */
+public final class Endpoint {
+  final int id;
+  private final Transport transport;
+  private final InetSocketAddress peer;
+  private boolean closed;
+
+  Endpoint(Transport transport, int id, InetSocketAddress peer) {
+    this.transport = transport;
+    this.id = id;
+    this.peer = peer;
+  }
+
+  public InetSocketAddress peer() {
+    return peer;
+  }
+
+  /** Lends a buffer to the device until {@link EventHandler#onReceived} repeats the tag. */
+  public void receive(Region region, int offset, int length, int tag) throws TransportException {
+    queue(WorkBatch.RECEIVE, idOf(region), offset, length, tag, 0);
+  }
+
+  /** Posts a SEND. The buffer is the device's until {@link EventHandler#onSent} counts it. */
+  public void send(Region region, int offset, int length) throws TransportException {
+    queue(WorkBatch.SEND, idOf(region), offset, length, 0, 0);
+  }
+
+  /** Posts a SEND_WITH_IMM. */
+  public void send(Region region, int offset, int length, int immediate) throws TransportException {
+    queue(WorkBatch.SEND_IMMEDIATE, idOf(region), offset, length, 0, immediate);
+  }
+
+  /** Posts a WRITE_WITH_IMM of no bytes. It reaches the peer as an empty message. */
+  public void writeImmediate(int immediate) throws TransportException {
+    queue(WorkBatch.WRITE_IMMEDIATE, 0, 0, 0, 0, immediate);
+  }
+
+  /**
+   * Posts a WRITE of no bytes, which the peer's card acknowledges unseen by its program. It counts
+   * as a send. Verbs only.
+   */
+  public void probe() throws TransportException {
+    queue(WorkBatch.PROBE, 0, 0, 0, 0, 0);
+  }
+
+  /** Accepts a request. Receives posted so far are in place before the peer can send. */
+  public void accept() throws TransportException {
+    transport.flushThen(handle -> Native.accept(handle, id));
+  }
+
+  /** Refuses a request. The peer can show the first 148 characters of an ASCII reason. */
+  public void reject(String reason) throws TransportException {
+    transport.flushThen(handle -> Native.reject(handle, id, reason));
+  }
+
+  /** Starts to close. Messages that have arrived are still reported, before {@code onClosed}. */
+  public void disconnect() throws TransportException {
+    if (!closed) {
+      transport.flushThen(handle -> Native.disconnect(handle, id));
+    }
+  }
+
+  void markClosed() {
+    closed = true;
+  }
+
+  private int idOf(Region region) {
+    if (region.transport != transport) {
+      throw new IllegalArgumentException("The region belongs to another transport.");
+    }
+    return region.id;
+  }
+
+  private void queue(int op, int region, int offset, int length, int tag, int immediate)
+      throws TransportException {
+    if (closed) {
+      throw new IllegalStateException("The endpoint is closed.");
+    }
+    transport.batchWithRoom().add(op, id, region, offset, length, tag, immediate);
+  }
+
+  @Override
+  public String toString() {
+    return Addresses.format(peer);
+  }
+}

@@ -1,0 +1,61 @@
+package io.rdmakafka.transport;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/** A cursor over an array of {@code rkt_event}, so that many completions cost one JNI call. */
+final class EventBatch {
+  static final int RECEIVED = 0;
+  static final int SENT = 1;
+  static final int REQUESTED = 2;
+  static final int CONNECTED = 3;
+  static final int CLOSED = 4;
+  static final int NOTICE = 5;
+
+  private static final int ENTRY_BYTES = 24;
+  private static final int CAPACITY = 1024;
+
+  private final ByteBuffer entries =
+      ByteBuffer.allocateDirect(CAPACITY * ENTRY_BYTES).order(ByteOrder.nativeOrder());
+  private int count;
+  private int next;
+  private int current;
+
+  /** Keeps what is left of the last batch, as there is after a handler threw. */
+  void refill(long transport, int limit) throws TransportException {
+    if (next == count) {
+      count = Native.poll(transport, entries, Math.min(limit, CAPACITY));
+      next = 0;
+    }
+  }
+
+  boolean hasNext() {
+    return next < count;
+  }
+
+  void advance() {
+    current = next++ * ENTRY_BYTES;
+  }
+
+  int kind() {
+    return entries.getInt(current);
+  }
+
+  int endpoint() {
+    return entries.getInt(current + 4);
+  }
+
+  int tag() {
+    return entries.getInt(current + 8);
+  }
+
+  int length() {
+    return entries.getInt(current + 12);
+  }
+
+  long immediate() {
+    return entries.getInt(current + 20) == 0
+        ? EventHandler.NO_IMMEDIATE
+        : Integer.toUnsignedLong(entries.getInt(current + 16));
+  }
+}

@@ -1,0 +1,56 @@
+package io.rdmakafka.transport;
+
+import java.nio.ByteBuffer;
+
+/** The functions of rkt.h, which documents them. Call {@link NativeLibrary#load} first. */
+final class Native {
+  private Native() {}
+
+  static native long open(
+      int kind,
+      String localIp,
+      int completionDepth,
+      int receiveDepth,
+      int sendDepth,
+      int rnrDelayMicros,
+      int ackTimeoutMillis,
+      int tcpKeepaliveMillis)
+      throws TransportException;
+
+  static native void close(long transport);
+
+  /** Regions are numbered in the order added. */
+  static native ByteBuffer addRegion(long transport, int size, int access)
+      throws TransportException;
+
+  static native int listen(long transport, int port) throws TransportException;
+
+  static native int connect(long transport, String ip, int port) throws TransportException;
+
+  /** Returns the IP address, a space and the port. */
+  static native String peer(long transport, int endpoint) throws TransportException;
+
+  static native void accept(long transport, int endpoint) throws TransportException;
+
+  static native void reject(long transport, int endpoint, String reason) throws TransportException;
+
+  static native void disconnect(long transport, int endpoint) throws TransportException;
+
+  /** Returns why the endpoint closed. */
+  static native TransportException release(long transport, int endpoint) throws TransportException;
+
+  static native void post(long transport, ByteBuffer work, int count) throws TransportException;
+
+  static native int poll(long transport, ByteBuffer events, int capacity) throws TransportException;
+
+  static native void await(long transport, int timeoutMillis) throws TransportException;
+
+  static native void wakeUp(long transport);
+
+  static native String noticeText(int notice);
+
+  /** Called from C. */
+  static TransportException exception(int cause, String text) {
+    return new TransportException(TransportException.Reason.values()[cause], text);
+  }
+}

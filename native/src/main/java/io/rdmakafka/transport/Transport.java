@@ -1,0 +1,209 @@
+package io.rdmakafka.transport;
+
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One device, with one completion queue for all of its connections.
+ *
+ * <pre>{@code
+ * try (Transport transport = Transport.open(new TransportOptions(VERBS, address))) {
+ *   Region buffers = transport.addRegion(1 << 20, Region.Access.RECEIVE);
+ *   transport.listen(7471);
+ *   while (running) {
+ *     if (transport.poll(handler, 64) == 0) {
+ *       transport.await(Duration.ofSeconds(1));
+ *     }
+ *   }
+ * }
+ * }</pre>
+ *
+ * <p>One thread at a time drives a transport and its endpoints. Any thread may call {@link #wakeUp}
+ * and {@link #close}. After the close, the other methods throw {@link IllegalStateException}.
+ */
+public final class Transport implements AutoCloseable {
+  /** A call into C, made while the transport cannot close. */
+  interface Call {
+    void run(long handle) throws TransportException;
+  }
+
+  // The monitor of this object is held across every call into C but the wake-up, which has to get
+  // past a thread that sleeps in await(). So the wake-up has a lock of its own against close().
+  private final Object wakeLock = new Object();
+  private final long handle;
+  private volatile boolean closing;
+  private boolean freed;
+
+  private final WorkBatch work = new WorkBatch();
+  private final EventBatch events = new EventBatch();
+  private final List<Region> regions = new ArrayList<>();
+  private final Map<Integer, Endpoint> endpoints = new HashMap<>();
+  private @Nullable Endpoint latest;
+
+  private Transport(long handle) {
+    this.handle = handle;
+  }
+
+  /** Opens the device that owns the local address, loading its libraries on first use. */
+  public static Transport open(TransportOptions options) throws TransportException {
+    NativeLibrary.load();
+    return new Transport(
+        Native.open(
+            options.kind.code,
+            Addresses.format(options.localAddress),
+            options.completionDepth,
+            options.receiveDepth,
+            options.sendDepth,
+            options.rnrDelayMicros,
+            options.ackTimeoutMillis,
+            options.tcpKeepaliveMillis));
+  }
+
+  /** Maps memory and registers it with the device. On verbs, that pins it. */
+  public synchronized Region addRegion(int size, Region.Access access) throws TransportException {
+    if (size < 1) {
+      throw new IllegalArgumentException("A region needs 1 byte or more, not " + size + ".");
+    }
+    Region region = new Region(this, regions.size(), Native.addRegion(handle(), size, access.code));
+    regions.add(region);
+    return region;
+  }
+
+  /** Starts to take requests, and returns the port; 0 asks for a free one. */
+  public synchronized int listen(int port) throws TransportException {
+    return Native.listen(handle(), Objects.checkIndex(port, 1 << 16));
+  }
+
+  /** Starts to connect. Use the endpoint after {@link EventHandler#onConnected}. */
+  public synchronized Endpoint connect(InetSocketAddress peer) throws TransportException {
+    Addresses.requireResolved(peer);
+    return add(Native.connect(handle(), Addresses.format(peer.getAddress()), peer.getPort()), peer);
+  }
+
+  /** Hands the endpoints' batched receives and sends to the device, in one call. */
+  public synchronized void flush() throws TransportException {
+    work.post(handle());
+  }
+
+  /**
+   * Flushes, passes up to {@code limit} events to the handler, and returns how many. Never blocks.
+   *
+   * @throws TransportException if the device has failed for good; only {@link #close} is left
+   */
+  public synchronized int poll(EventHandler handler, int limit) throws TransportException {
+    flush();
+    events.refill(handle, limit);
+    int count = 0;
+    for (; count < limit && events.hasNext() && !closing; count++) {
+      events.advance();
+      dispatch(handler);
+    }
+    return count;
+  }
+
+  /** Flushes, and sleeps until a poll may find events, {@link #wakeUp} or the timeout. */
+  public synchronized void await(Duration timeout) throws TransportException {
+    flush();
+    if (!events.hasNext()) {
+      Native.await(handle, TransportOptions.clamp(timeout.plusNanos(999_999).toMillis()));
+    }
+  }
+
+  /** Ends the current or next {@link #await}. Does nothing after the close. */
+  public void wakeUp() {
+    synchronized (wakeLock) {
+      if (!freed) {
+        Native.wakeUp(handle);
+      }
+    }
+  }
+
+  /** Drops every connection, and frees the port and all regions. Safe to call twice. */
+  @Override
+  public void close() {
+    closing = true;
+    wakeUp();
+    synchronized (this) {
+      synchronized (wakeLock) {
+        if (freed) {
+          return;
+        }
+        freed = true;
+      }
+      regions.forEach(Region::markUnmapped);
+      Native.close(handle);
+    }
+  }
+
+  WorkBatch batchWithRoom() throws TransportException {
+    requireOpen();
+    if (work.isFull()) {
+      flush();
+    }
+    return work;
+  }
+
+  synchronized void flushThen(Call call) throws TransportException {
+    flush();
+    call.run(handle);
+  }
+
+  private void dispatch(EventHandler handler) throws TransportException {
+    switch (events.kind()) {
+      case EventBatch.RECEIVED ->
+          handler.onReceived(endpoint(), events.tag(), events.length(), events.immediate());
+      case EventBatch.SENT -> handler.onSent(endpoint(), events.length());
+      case EventBatch.REQUESTED -> {
+        int id = events.endpoint();
+        handler.onRequest(add(id, Addresses.parse(Native.peer(handle, id))));
+      }
+      case EventBatch.CONNECTED -> handler.onConnected(endpoint());
+      case EventBatch.CLOSED -> {
+        Endpoint endpoint = endpoint();
+        handler.onClosed(endpoint, release(endpoint));
+      }
+      case EventBatch.NOTICE -> handler.onNotice(Native.noticeText(events.tag()));
+      default -> throw new AssertionError("Event kind " + events.kind());
+    }
+  }
+
+  private Endpoint add(int id, InetSocketAddress peer) {
+    Endpoint endpoint = new Endpoint(this, id, peer);
+    endpoints.put(id, endpoint);
+    return endpoint;
+  }
+
+  /** Completions come in runs of one endpoint, so the map is seldom asked. */
+  private Endpoint endpoint() {
+    int id = events.endpoint();
+    if (latest == null || latest.id != id) {
+      latest = Objects.requireNonNull(endpoints.get(id));
+    }
+    return latest;
+  }
+
+  private TransportException release(Endpoint endpoint) throws TransportException {
+    flush(); // The batch may name the endpoint.
+    endpoint.markClosed();
+    endpoints.remove(endpoint.id);
+    latest = null;
+    return Native.release(handle, endpoint.id);
+  }
+
+  private long handle() {
+    requireOpen();
+    return handle;
+  }
+
+  private void requireOpen() {
+    if (closing) {
+      throw new IllegalStateException("The transport is closed.");
+    }
+  }
+}

@@ -1,0 +1,72 @@
+package io.rdmakafka.transport;
+
+import java.net.InetAddress;
+import java.time.Duration;
+
+/** How to open a {@link Transport}. Changes after {@link Transport#open} have no effect on it. */
+public final class TransportOptions {
+  final TransportKind kind;
+  final InetAddress localAddress;
+  int completionDepth = 1024;
+  int receiveDepth = 128;
+  int sendDepth = 128;
+  int rnrDelayMicros = 640;
+  int ackTimeoutMillis;
+  int tcpKeepaliveMillis;
+
+  /** The local address chooses the device. */
+  public TransportOptions(TransportKind kind, InetAddress localAddress) {
+    this.kind = kind;
+    this.localAddress = localAddress;
+  }
+
+  /** The most receives and sends outstanding on all endpoints together. */
+  public TransportOptions completionDepth(int depth) {
+    completionDepth = positive(depth);
+    return this;
+  }
+
+  /** The most receives outstanding on one endpoint. */
+  public TransportOptions receiveDepth(int depth) {
+    receiveDepth = positive(depth);
+    return this;
+  }
+
+  /** The most sends outstanding on one endpoint. */
+  public TransportOptions sendDepth(int depth) {
+    sendDepth = positive(depth);
+    return this;
+  }
+
+  /** On verbs, how long a peer that finds no receive posted waits before it tries again. */
+  public TransportOptions rnrDelay(Duration delay) {
+    rnrDelayMicros = clamp(delay.toNanos() / 1000);
+    return this;
+  }
+
+  /** On verbs, how long to wait for a packet's acknowledgement. Zero takes the route's value. */
+  public TransportOptions ackTimeout(Duration timeout) {
+    ackTimeoutMillis = clamp(timeout.toMillis());
+    return this;
+  }
+
+  /**
+   * On fabric, how long an accepted peer's host may be unresponsive before the kernel ends the
+   * connection; zero is for ever. On verbs, use {@link Endpoint#probe}.
+   */
+  public TransportOptions tcpKeepalive(Duration timeout) {
+    tcpKeepaliveMillis = clamp(timeout.toMillis());
+    return this;
+  }
+
+  private static int positive(int depth) {
+    if (depth < 1) {
+      throw new IllegalArgumentException("A queue's depth must be 1 or more, not " + depth + ".");
+    }
+    return depth;
+  }
+
+  static int clamp(long time) {
+    return (int) Math.max(0, Math.min(time, Integer.MAX_VALUE));
+  }
+}

@@ -1,0 +1,278 @@
+/*
+ * Drives the C API under the sanitizers, mostly along the paths that free things.
+ * Usage: rkt_test verbs|fabric LOCAL_IP
+ */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "verbs/verbs.h"
+
+enum { SLOT = 256, SLOTS = 300, PATIENCE_MS = 60000 };
+
+static struct rkt_options options = {
+    .completion_depth = 2 * SLOTS,
+    .receive_depth = SLOTS,
+    .send_depth = SLOTS,
+    .rnr_delay_us = 640,
+    .tcp_keepalive_ms = 30000,
+};
+
+static struct rkt_error error;
+
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+/* libfabric 1.17 leaks a list node for each endpoint. Only full stack traces can tell it apart. */
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void) {
+    return "leak:fi_ep_bind";
+}
+
+__attribute__((visibility("default"))) const char *__asan_default_options(void) {
+    return "fast_unwind_on_malloc=0";
+}
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
+struct side {
+    struct rkt_transport *transport;
+    char *memory;
+    uint32_t seen[RKT_EVENT_NOTICE + 1];
+    struct rkt_event latest[RKT_EVENT_NOTICE + 1];
+    struct rkt_error reason;
+};
+
+static struct side server;
+static struct side client;
+static struct rkt_address address;
+
+static void open_side(struct side *side) {
+    *side = (struct side){.transport = rkt_open(&options, &error)};
+    if (side->transport == NULL) {
+        fail_msg("%s", error.text);
+    }
+    void *memory = NULL;
+    size_t size = (size_t)SLOT * SLOTS;
+    assert_int_equal(rkt_add_region(side->transport, size, RKT_ACCESS_RECEIVE, &memory, &error), 0);
+    side->memory = memory;
+}
+
+static int open_both(void **state) {
+    (void)state;
+    open_side(&server);
+    open_side(&client);
+    int port = rkt_listen(server.transport, 0, &error);
+    assert_true(port > 0);
+    address.port = (uint16_t)port;
+    return 0;
+}
+
+static int close_both(void **state) {
+    (void)state;
+    rkt_close(server.transport);
+    rkt_close(client.transport);
+    return 0;
+}
+
+/* One event at a time, so that the sanitizer sees any write past the caller's array. */
+static void step(struct side *side) {
+    struct rkt_event event;
+    int count = rkt_poll(side->transport, &event, 1, &error);
+    assert_in_range(count, 0, 1);
+    if (count == 0) {
+        assert_int_equal(rkt_wait(side->transport, 1, &error), 0);
+        return;
+    }
+    side->seen[event.kind] += event.kind == RKT_EVENT_SENT ? event.length : 1;
+    side->latest[event.kind] = event;
+    if (event.kind == RKT_EVENT_CLOSED) {
+        assert_int_equal(rkt_release(side->transport, event.endpoint, &side->reason, &error), 0);
+    }
+}
+
+static struct rkt_event expect(struct side *side, enum rkt_event_kind kind, uint32_t count) {
+    int64_t deadline = rkt_now_ms() + PATIENCE_MS;
+    while (side->seen[kind] < count) {
+        assert_true(rkt_now_ms() < deadline);
+        step(&server);
+        step(&client);
+    }
+    side->seen[kind] -= count;
+    return side->latest[kind];
+}
+
+static int post_slots(struct side *side, enum rkt_op op, uint32_t endpoint, uint32_t count) {
+    struct rkt_work work[SLOTS + 1];
+    for (uint32_t i = 0; i < count; i++) {
+        work[i] = (struct rkt_work){.op = op,
+                                    .endpoint = endpoint,
+                                    .length = SLOT,
+                                    .offset = (uint64_t)(i % SLOTS) * SLOT,
+                                    .tag = i};
+    }
+    return rkt_post(side->transport, work, count, &error);
+}
+
+static uint32_t request(uint32_t *at_client) {
+    int id = rkt_connect(client.transport, &address, &error);
+    assert_true(id > 0);
+    *at_client = (uint32_t)id;
+    return expect(&server, RKT_EVENT_REQUESTED, 1).endpoint;
+}
+
+static uint32_t establish(uint32_t receives, uint32_t *at_client) {
+    uint32_t at_server = request(at_client);
+    assert_int_equal(post_slots(&server, RKT_OP_RECEIVE, at_server, receives), 0);
+    assert_int_equal(rkt_accept(server.transport, at_server, &error), 0);
+    expect(&client, RKT_EVENT_CONNECTED, 1);
+    return at_server;
+}
+
+static void assert_misuse(int result) {
+    assert_int_equal(result, -1);
+    assert_int_equal(error.cause, RKT_MISUSE);
+}
+
+static void a_post_longer_than_one_chain_arrives_whole(void **state) {
+    (void)state;
+    uint32_t at_client;
+    establish(SLOTS, &at_client);
+    for (int i = 0; i < SLOT * SLOTS; i++) {
+        client.memory[i] = (char)(i % 251);
+    }
+
+    assert_int_equal(post_slots(&client, RKT_OP_SEND, at_client, SLOTS), 0);
+
+    assert_int_equal(expect(&server, RKT_EVENT_RECEIVED, SLOTS).tag, SLOTS - 1);
+    expect(&client, RKT_EVENT_SENT, SLOTS);
+    assert_memory_equal(server.memory, client.memory, (size_t)SLOT * SLOTS);
+}
+
+static void closed_connections_give_back_their_work_and_their_ids_go_stale(void **state) {
+    (void)state;
+    uint32_t at_client;
+    uint32_t first = 0;
+    for (int i = 0; i < 20; i++) {
+        uint32_t at_server = establish(SLOTS, &at_client);
+        first = i == 0 ? at_server : first;
+        if (i > 0) {
+            assert_misuse(rkt_disconnect(server.transport, first, &error));
+        }
+        assert_int_equal(i % 2 ? rkt_disconnect(server.transport, at_server, &error)
+                               : rkt_disconnect(client.transport, at_client, &error),
+                         0);
+        expect(&server, RKT_EVENT_CLOSED, 1);
+        expect(&client, RKT_EVENT_CLOSED, 1);
+        assert_int_equal(server.reason.cause, i % 2 ? RKT_CLOSED_HERE : RKT_CLOSED_BY_PEER);
+        assert_int_equal(server.transport->outstanding, 0);
+    }
+}
+
+static void close_frees_endpoints_in_every_state(void **state) {
+    (void)state;
+    uint32_t at_client;
+    for (int i = 0; i < 20; i++) {
+        establish(1, &at_client);
+    }
+    assert_int_equal(post_slots(&client, RKT_OP_SEND, at_client, 9), 0);
+    request(&at_client);
+    assert_int_equal(post_slots(&server, RKT_OP_RECEIVE, request(&at_client), 2), 0);
+    assert_int_equal(rkt_reject(server.transport, request(&at_client), "No.", &error), 0);
+    assert_true(rkt_connect(client.transport, &address, &error) > 0);
+}
+
+static void misuse_is_an_error(void **state) {
+    (void)state;
+    uint32_t at_client;
+    uint32_t at_server = request(&at_client);
+    assert_misuse(post_slots(&client, RKT_OP_SEND, at_client, 1));
+    assert_misuse(post_slots(&server, RKT_OP_SEND, at_server, 1));
+    assert_misuse(post_slots(&server, RKT_OP_RECEIVE, at_server, SLOTS + 1));
+    assert_misuse(rkt_accept(client.transport, at_client, &error));
+    assert_misuse(rkt_release(server.transport, at_server, &server.reason, &error));
+    assert_misuse(rkt_listen(server.transport, 0, &error));
+    assert_misuse(rkt_accept(server.transport, UINT32_MAX, &error));
+    struct rkt_work work = {.op = RKT_OP_RECEIVE, .endpoint = at_server, .region = 1};
+    assert_misuse(rkt_post(server.transport, &work, 1, &error));
+}
+
+static void timers_round_up_to_what_the_wire_can_say(void **state) {
+    (void)state;
+    static const uint32_t DELAYS[][2] = {{0, 1},    {11, 2},   {30, 3},      {41, 5},
+                                         {640, 12}, {641, 13}, {491520, 31}, {491521, 0}};
+    for (size_t i = 0; i < sizeof DELAYS / sizeof *DELAYS; i++) {
+        assert_int_equal(verbs_encode_rnr_delay(DELAYS[i][0]), DELAYS[i][1]);
+    }
+    assert_int_equal(verbs_encode_ack_timeout(16), 12);
+    assert_int_equal(verbs_encode_ack_timeout(17), 13);
+    assert_int_equal(verbs_encode_ack_timeout(1000), 18);
+    assert_int_equal(verbs_encode_ack_timeout(UINT32_MAX), 31);
+}
+
+static void a_peer_may_wait_for_ever_and_retries_after_our_delay(void **state) {
+    (void)state;
+    uint32_t at_client;
+    uint32_t at_server = establish(0, &at_client);
+    struct ibv_qp_attr attributes;
+    struct ibv_qp_init_attr ignored;
+
+    struct ibv_qp *qp = as_verbs_endpoint(rkt_find_endpoint(server.transport, at_server))->qp;
+    assert_int_equal(ibv_query_qp(qp, &attributes, IBV_QP_MIN_RNR_TIMER, &ignored), 0);
+    assert_int_equal(attributes.min_rnr_timer, 12);
+
+    qp = as_verbs_endpoint(rkt_find_endpoint(client.transport, at_client))->qp;
+    assert_int_equal(ibv_query_qp(qp, &attributes, IBV_QP_RNR_RETRY, &ignored), 0);
+    assert_int_equal(attributes.rnr_retry, 7);
+}
+
+static void a_write_into_the_pool_is_refused(void **state) {
+    (void)state;
+    uint32_t at_client;
+    establish(1, &at_client);
+    const struct ibv_mr *source = client.transport->regions[0].registration;
+    const struct ibv_mr *target = server.transport->regions[0].registration;
+    client.memory[0] = 1;
+    struct ibv_sge entry = {(uintptr_t)client.memory, 8, source->lkey};
+    struct ibv_send_wr write = {.sg_list = &entry,
+                                .num_sge = 1,
+                                .opcode = IBV_WR_RDMA_WRITE_WITH_IMM,
+                                .wr.rdma = {(uintptr_t)server.memory, target->rkey}};
+    struct ibv_send_wr *refused = NULL;
+
+    struct ibv_qp *qp = as_verbs_endpoint(rkt_find_endpoint(client.transport, at_client))->qp;
+    assert_int_equal(ibv_post_send(qp, &write, &refused), 0);
+
+    expect(&server, RKT_EVENT_CLOSED, 1);
+    assert_non_null(strstr(server.reason.text, "not exposed to it"));
+    assert_int_equal(server.seen[RKT_EVENT_RECEIVED], 0);
+    assert_int_equal(server.memory[0], 0);
+}
+
+#define WITH_BOTH(test) cmocka_unit_test_setup_teardown(test, open_both, close_both)
+
+int main(int argc, char **argv) {
+    if (argc != 3) {
+        (void)fputs("Usage: rkt_test verbs|fabric LOCAL_IP\n", stderr);
+        return 2;
+    }
+    options.kind = strcmp(argv[1], "verbs") == 0 ? RKT_VERBS : RKT_FABRIC;
+    options.local_ip = argv[2];
+    (void)snprintf(address.ip, sizeof address.ip, "%s", argv[2]);
+
+    const struct CMUnitTest any_kind[] = {
+        WITH_BOTH(a_post_longer_than_one_chain_arrives_whole),
+        WITH_BOTH(closed_connections_give_back_their_work_and_their_ids_go_stale),
+        WITH_BOTH(close_frees_endpoints_in_every_state),
+        WITH_BOTH(misuse_is_an_error),
+        cmocka_unit_test(timers_round_up_to_what_the_wire_can_say),
+    };
+    const struct CMUnitTest verbs_only[] = {
+        WITH_BOTH(a_peer_may_wait_for_ever_and_retries_after_our_delay),
+        WITH_BOTH(a_write_into_the_pool_is_refused),
+    };
+    int failures = cmocka_run_group_tests(any_kind, NULL, NULL);
+    return failures +
+           (options.kind == RKT_VERBS ? cmocka_run_group_tests(verbs_only, NULL, NULL) : 0);
+}

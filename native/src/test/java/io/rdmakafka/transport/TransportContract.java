@@ -1,0 +1,330 @@
+package io.rdmakafka.transport;
+
+import static io.rdmakafka.transport.EventHandler.NO_IMMEDIATE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.rdmakafka.transport.Side.Message;
+import io.rdmakafka.transport.TransportException.Reason;
+import java.io.File;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Random;
+import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What every kind of transport does. */
+abstract class TransportContract extends TransportFixture {
+  private static final Duration FOR_EVER = Duration.ofDays(1);
+
+  TransportContract(TransportKind kind, String serverIp, String clientIp) {
+    super(kind, serverIp, clientIp);
+  }
+
+  static void assertFails(ThrowingCallable call, Reason reason, String... parts) {
+    assertThatThrownBy(call)
+        .hasMessageContainingAll(parts)
+        .isInstanceOfSatisfying(
+            TransportException.class, e -> assertThat(e.reason()).isEqualTo(reason));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 4097, 512 * 1024})
+  void carriesAMessageUpToTheBufferSize(int length) throws IOException {
+    byte[] payload = new byte[length];
+    new Random(length).nextBytes(payload);
+    Link link = link(1, 512 * 1024);
+
+    client.region.write(8, payload, 0, length);
+    link.atClient().send(client.region, 8, length);
+    runUntil(() -> !server.messages.isEmpty() && client.sent == 1);
+
+    assertThat(server.messages)
+        .containsExactly(new Message(link.atServer(), 0, length, NO_IMMEDIATE));
+    assertThat(server.region.read(0, length)).isEqualTo(payload);
+  }
+
+  @Test
+  void carriesImmediatesUnsigned() throws IOException {
+    Link link = link(3, 16);
+
+    link.atClient().send(client.region, 0, 5, 0xFFFF_FFFF);
+    link.atClient().send(client.region, 0, 0, 0);
+    link.atClient().writeImmediate(0x0102_0304);
+    runUntil(() -> server.messages.size() == 3 && client.sent == 3);
+
+    assertThat(server.messages)
+        .containsExactly(
+            new Message(link.atServer(), 0, 5, 0xFFFF_FFFFL),
+            new Message(link.atServer(), 1, 0, 0),
+            new Message(link.atServer(), 2, 0, 0x0102_0304));
+  }
+
+  @Test
+  void namesThePeer() throws IOException {
+    assertThat(request().atServer().peer().getAddress()).isEqualTo(client.options.localAddress);
+  }
+
+  @Test
+  void senderWaitsForEachReceiveAndKeepsItsOrder() throws IOException {
+    Link link = link(0, 0);
+    for (int i = 0; i < 50; i++) {
+      link.atClient().send(client.region, 0, 8, i);
+    }
+
+    for (int i = 0; i < 50; i++) {
+      int posted = i;
+      assertThat(client.sent).isLessThanOrEqualTo(posted);
+      link.atServer().receive(server.region, 0, 8, i);
+      runUntil(() -> server.messages.size() > posted);
+    }
+
+    runUntil(() -> client.sent == 50);
+    assertThat(server.messages).hasSize(50).allMatch(m -> m.immediate() == m.tag());
+  }
+
+  @Test
+  void pollKeepsToItsLimitAndCloseComesLast() throws IOException {
+    Link link = link(100, 8);
+    for (int i = 0; i < 60; i++) {
+      link.atClient().send(client.region, 0, 8);
+    }
+    client.transport.flush();
+    while (server.messages.size() < 30) {
+      assertThat(server.transport.poll(server, 3)).isLessThanOrEqualTo(3);
+    }
+    runUntil(() -> client.sent == 60);
+
+    close(client);
+
+    assertThat(awaitClose(server, link.atServer()).reason()).isEqualTo(Reason.CLOSED_BY_PEER);
+    assertThat(server.messages)
+        .extracting(Message::tag)
+        .isEqualTo(IntStream.range(0, 60).boxed().toList());
+  }
+
+  @Test
+  void anOversizedMessageCostsOnlyItsConnection() throws IOException {
+    Link bad = link(2, 64);
+    Link good = link(1, 64);
+
+    bad.atClient().send(client.region, 0, 65);
+
+    assertThat(awaitClose(server, bad.atServer()).reason()).isEqualTo(Reason.MESSAGE_TOO_LARGE);
+    awaitClose(client, bad.atClient());
+    assertThat(client.sent).isZero();
+    good.atClient().send(client.region, 0, 64);
+    runUntil(() -> !server.messages.isEmpty());
+    assertThat(server.messages).containsExactly(new Message(good.atServer(), 0, 64, NO_IMMEDIATE));
+  }
+
+  @Test
+  void aRejectionReachesThePeerAsPrintableText() throws IOException {
+    Link link = request();
+
+    link.atServer().reject("Full.\n\033[2J" + "x".repeat(300));
+
+    TransportException why = awaitClose(client, link.atClient());
+    assertThat(why.reason()).isEqualTo(Reason.REFUSED);
+    assertThat(why).hasMessageEndingWith(": Full.??[2J" + "x".repeat(138));
+    assertThat(awaitClose(server, link.atServer()).reason()).isEqualTo(Reason.CLOSED_HERE);
+  }
+
+  @Test
+  void aRequestWithReceivesPostedCanStillBeDropped() throws IOException {
+    Link link = request();
+    link.atServer().receive(server.region, 0, 8, 0);
+
+    link.atServer().disconnect();
+
+    assertThat(awaitClose(server, link.atServer()).reason()).isEqualTo(Reason.CLOSED_HERE);
+    awaitClose(client, link.atClient());
+    assertThat(client.connected).isEmpty();
+  }
+
+  @Test
+  void aPortWithNoListenerRefuses() throws IOException {
+    close(server);
+
+    TransportException why = awaitClose(client, client.transport.connect(address));
+
+    assertThat(why.reason()).isEqualTo(Reason.REFUSED);
+    assertThat(why).hasMessageContaining("Check that the receiver is running");
+  }
+
+  @Test
+  void aTakenPortIsFreeOnceItsOwnerCloses() throws IOException {
+    link(1, 8);
+    Side successor = open(serverOptions());
+    int port = address.getPort();
+    assertFails(() -> successor.transport.listen(port), Reason.PORT_TAKEN, "Port " + port);
+
+    close(server);
+
+    assertThat(successor.transport.listen(port)).isEqualTo(port);
+  }
+
+  @Test
+  void anAddressOfAnotherHostIsNamed() {
+    assertFails(
+        () -> open(new TransportOptions(kind, InetAddress.getByName("203.0.113.77"))),
+        Reason.BAD_ADDRESS,
+        "203.0.113.77");
+  }
+
+  @Test
+  void workPastTheCompletionQueueIsRefusedUntilAClosedConnectionReturnsIts() throws IOException {
+    replaceServer(serverOptions().completionDepth(4));
+    Link first = link(3, 8);
+    Link second = link(1, 8);
+    second.atServer().receive(server.region, 0, 8, 9);
+    assertFails(server.transport::flush, Reason.MISUSE, "completion queue of 4");
+
+    first.atServer().disconnect();
+    awaitClose(server, first.atServer());
+
+    link(3, 8);
+  }
+
+  @Test
+  void aBufferOutsideItsRegionIsRefused() throws IOException {
+    Endpoint endpoint = link(0, 0).atServer();
+    for (int offset : new int[] {-1, server.region.size() - 7}) {
+      endpoint.receive(server.region, offset, 8, 0);
+      assertFails(server.transport::flush, Reason.MISUSE, "outside a region");
+    }
+  }
+
+  @Test
+  void awaitEndsForAMessage() throws Exception {
+    Link link = link(1, 8);
+    FutureTask<Object> sleeper =
+        startSleeper(
+            () -> {
+              while (server.messages.isEmpty()) {
+                server.transport.await(FOR_EVER);
+                server.transport.poll(server, 1);
+              }
+              return server.messages.get(0).length();
+            });
+
+    link.atClient().send(client.region, 0, 7);
+    client.transport.flush();
+
+    assertThat(sleeper.get(PATIENCE.toSeconds(), TimeUnit.SECONDS)).isEqualTo(7);
+  }
+
+  @Test
+  void awaitSleepsWhileASenderIsStalled() throws IOException {
+    Link link = link(1, 8);
+    link.atClient().send(client.region, 0, 8);
+    link.atClient().send(client.region, 0, 8);
+    runUntil(() -> server.messages.size() == 1);
+
+    // A wait that spins never lasts its whole timeout.
+    Duration timeout = Duration.ofMillis(100);
+    await()
+        .atMost(PATIENCE)
+        .until(
+            () -> {
+              server.transport.poll(server, 16);
+              long start = System.nanoTime();
+              server.transport.await(timeout);
+              return System.nanoTime() - start >= timeout.toNanos();
+            });
+  }
+
+  @Test
+  void closeEndsAnAwaitAndLaterCallsDoNotCrash() throws Exception {
+    Link link = link(1, 8);
+    FutureTask<Object> sleeper =
+        startSleeper(
+            () -> {
+              while (true) {
+                server.transport.await(FOR_EVER);
+              }
+            });
+
+    server.close();
+    server.close();
+    server.transport.wakeUp();
+
+    assertThatThrownBy(sleeper::get).hasCauseInstanceOf(IllegalStateException.class);
+    assertThatIllegalStateException().isThrownBy(() -> server.region.read(0, 1));
+    assertThatIllegalStateException().isThrownBy(() -> server.transport.poll(server, 1));
+    assertThatIllegalStateException().isThrownBy(link.atServer()::disconnect);
+  }
+
+  @Test
+  void closeFreesEveryDescriptorWhateverStateTheEndpointsAreIn() throws IOException {
+    int[] open = new int[4];
+    for (int round = 0; round < open.length; round++) {
+      link(4, 8);
+      request();
+      request().atServer().receive(server.region, 0, 8, 0);
+      client.transport.connect(address);
+      close(server);
+      close(client);
+      open[round] = new File("/proc/self/fd").list().length;
+      openBothSides();
+    }
+    assertThat(open[open.length - 1]).as(Arrays.toString(open)).isLessThanOrEqualTo(open[0]);
+  }
+
+  @Test
+  void plainSenderPassesMoreThanItsBufferThroughOneReceive() throws Exception {
+    FutureTask<Long> sending =
+        new FutureTask<>(
+            () -> {
+              try (PlainSender sender =
+                  PlainSender.connect(clientOptions(), address, 1000, PATIENCE)) {
+                for (int i = 0; i < 200; i++) {
+                  sender.send(filled(i), 0, i * 5);
+                }
+                sender.flush();
+                return sender.sent();
+              }
+            });
+    new Thread(sending).start();
+    runUntil(() -> !server.requests.isEmpty());
+    Endpoint endpoint = server.requests.get(0);
+    endpoint.accept();
+
+    for (int i = 0; i < 200; i++) {
+      int received = i;
+      endpoint.receive(server.region, 0, 1000, i);
+      runUntil(() -> server.messages.size() > received);
+      assertThat(server.region.read(0, server.messages.get(i).length())).isEqualTo(filled(i));
+    }
+
+    runUntil(sending::isDone);
+    assertThat(sending.get()).isEqualTo(200);
+  }
+
+  private static byte[] filled(int i) {
+    byte[] bytes = new byte[i * 5];
+    Arrays.fill(bytes, (byte) i);
+    return bytes;
+  }
+
+  private static FutureTask<Object> startSleeper(Callable<Object> body) {
+    FutureTask<Object> task = new FutureTask<>(body);
+    Thread thread = new Thread(task);
+    thread.setDaemon(true);
+    thread.start();
+    await()
+        .atMost(PATIENCE)
+        .until(() -> Arrays.toString(thread.getStackTrace()).contains("Native.await"));
+    return task;
+  }
+}

@@ -1,0 +1,59 @@
+# Installs the Debian or Ubuntu packages that the scripts need. Sourced, not run.
+# shellcheck shell=bash
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+update_package_lists() {
+  [[ -z ${package_lists_updated:-} ]] || return 0
+  as_root apt-get update -qq >&2
+  package_lists_updated=yes
+}
+
+# Prints the first of the named packages that this distribution has.
+first_available() {
+  local package
+  for package; do
+    if [[ $(LC_ALL=C apt-cache policy "$package") =~ Candidate:\ [0-9] ]]; then
+      echo "$package"
+      return
+    fi
+  done
+  echo "None of these packages is available: $*" >&2
+  return 1
+}
+
+require_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian or Ubuntu, so nothing is installed. Needed, by Debian's names: $*" >&2
+    return
+  fi
+  local package missing=()
+  for package; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing with apt-get, as root: ${missing[*]}" >&2
+  update_package_lists
+  as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" </dev/null >/dev/null
+}
+
+require_build_packages() {
+  local packages=(gcc libc6-dev make cmake libibverbs-dev librdmacm-dev libfabric-dev
+    ibverbs-providers procps)
+  if ! [[ $(javac -version 2>&1) =~ javac\ ([0-9]+) ]] || ((BASH_REMATCH[1] < 17)); then
+    echo "No JDK 17 or later was found. Looking for one with apt-get, as root." >&2
+    update_package_lists
+    packages+=("$(first_available openjdk-17-jdk-headless default-jdk-headless)")
+  fi
+  command -v mvn >/dev/null || packages+=(maven)
+  require_packages "${packages[@]}"
+}
+
+require_guest_packages() {
+  require_packages qemu-system-x86 busybox-static kmod cpio xz-utils zstd iproute2 procps \
+    ibverbs-providers librdmacm1
+}
