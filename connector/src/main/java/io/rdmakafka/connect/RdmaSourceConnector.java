@@ -1,0 +1,81 @@
+package io.rdmakafka.connect;
+
+import io.rdmakafka.connect.config.Conflicts;
+import io.rdmakafka.connect.config.Definition;
+import io.rdmakafka.connect.config.Settings;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.kafka.common.config.Config;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigValue;
+import org.apache.kafka.connect.connector.Task;
+import org.apache.kafka.connect.source.ExactlyOnceSupport;
+import org.apache.kafka.connect.source.SourceConnector;
+
+/**
+ * Writes RDMA messages to Kafka. Every worker instantiates this class, with or without a device, so
+ * only the task loads native code.
+ */
+public final class RdmaSourceConnector extends SourceConnector {
+  static final String VERSION =
+      Objects.requireNonNullElse(
+          RdmaSourceConnector.class.getPackage().getImplementationVersion(), "unpackaged");
+
+  private Map<String, String> properties = Map.of();
+
+  @Override
+  public String version() {
+    return VERSION;
+  }
+
+  @Override
+  public ConfigDef config() {
+    return Definition.create();
+  }
+
+  @Override
+  public Config validate(Map<String, String> properties) {
+    Map<String, ConfigValue> values = new HashMap<>(config().validateAll(properties));
+    if (values.values().stream().allMatch(value -> value.errorMessages().isEmpty())) {
+      Conflicts.in(properties)
+          .forEach(
+              (name, problem) ->
+                  values.computeIfAbsent(name, ConfigValue::new).addErrorMessage(problem));
+    }
+    return new Config(new ArrayList<>(values.values()));
+  }
+
+  @Override
+  public void start(Map<String, String> properties) {
+    Settings.of(properties); // Fails the connector once, and not each of its tasks.
+    this.properties = new HashMap<>(properties);
+  }
+
+  @Override
+  public Class<? extends Task> taskClass() {
+    return RdmaSourceTask.class;
+  }
+
+  @Override
+  public List<Map<String, String>> taskConfigs(int maxTasks) {
+    List<Map<String, String>> configs = new ArrayList<>();
+    for (int index = 0; index < maxTasks; index++) {
+      Map<String, String> config = new HashMap<>(properties);
+      config.put(RdmaSourceTask.INDEX, Integer.toString(index));
+      configs.add(config);
+    }
+    return configs;
+  }
+
+  /** Plain senders cannot replay. */
+  @Override
+  public ExactlyOnceSupport exactlyOnceSupport(Map<String, String> properties) {
+    return ExactlyOnceSupport.UNSUPPORTED;
+  }
+
+  @Override
+  public void stop() {}
+}

@@ -1,0 +1,71 @@
+package io.rdmakafka.connect;
+
+import io.rdmakafka.connect.config.Risks;
+import io.rdmakafka.connect.config.Settings;
+import io.rdmakafka.connect.settle.TrackedRecord;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.apache.kafka.connect.source.SourceTask;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Passes Connect's calls to a {@link Run}. They can come before the start and after the stop. */
+public final class RdmaSourceTask extends SourceTask {
+  static final String INDEX = "task.index";
+
+  private static final Logger log = LoggerFactory.getLogger(RdmaSourceTask.class);
+
+  private volatile @Nullable Run run;
+
+  @Override
+  public String version() {
+    return RdmaSourceConnector.VERSION;
+  }
+
+  @Override
+  public void start(Map<String, String> properties) {
+    Settings settings = Settings.of(properties);
+    Risks.in(properties).forEach(risk -> log.warn("{}", risk));
+    try {
+      run = new Run(settings, Integer.parseInt(properties.getOrDefault(INDEX, "0")), context);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new ConnectException("Interrupted while waiting for the port.", e);
+    }
+  }
+
+  @Override
+  public @Nullable List<SourceRecord> poll() throws InterruptedException {
+    Run current = run;
+    List<SourceRecord> records = current == null ? List.of() : current.poll();
+    return records.isEmpty() ? null : records;
+  }
+
+  @Override
+  public void commitRecord(SourceRecord record, @Nullable RecordMetadata metadata) {
+    Run current = run;
+    if (current != null && record instanceof TrackedRecord tracked) {
+      current.onCallback(tracked, metadata != null);
+    }
+  }
+
+  @Override
+  public void commit() {
+    Run current = run;
+    if (current != null) {
+      current.onCommit();
+    }
+  }
+
+  @Override
+  public void stop() {
+    Run current = run;
+    if (current != null) {
+      current.stop();
+    }
+  }
+}

@@ -1,0 +1,150 @@
+package io.rdmakafka.connect;
+
+import io.rdmakafka.connect.config.Settings;
+import io.rdmakafka.connect.plain.PlainOffsets;
+import io.rdmakafka.connect.plain.PlainRecords;
+import io.rdmakafka.connect.receive.Delivery;
+import io.rdmakafka.connect.receive.Receiver;
+import io.rdmakafka.connect.settle.Ledger;
+import io.rdmakafka.connect.settle.OffsetWatcher;
+import io.rdmakafka.connect.settle.RepostOn;
+import io.rdmakafka.connect.settle.TrackedRecord;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.apache.kafka.connect.source.SourceTaskContext;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A task from its start to its stop: deliveries become records, and settled records reposts. */
+final class Run {
+  private static final Logger log = LoggerFactory.getLogger(RdmaSourceTask.class);
+
+  // Connect pauses, stops and notes finished offsets only between polls, so a poll never waits
+  // long, and less still while records are unsettled.
+  private static final long IDLE_WAIT_MILLIS = 100;
+  private static final long BUSY_WAIT_MILLIS = 10;
+
+  /** Small enough that the producer works on one batch while the next is copied. */
+  private static final long POLL_BYTES = 1 << 20;
+
+  private static final long MAX_WITHHELD_RECORDS = 100_000;
+  private static final long MAX_WITHHELD_BYTES = 128 << 20;
+
+  private final int maxInflight;
+  private final long poolBytes;
+  private final RepostOn repostOn;
+  private final Receiver receiver;
+  private final Ledger ledger;
+  private final PlainRecords records;
+  private final OffsetWatcher offsetWatcher;
+  private volatile @Nullable Thread pollingThread;
+  private volatile boolean waitingForRoom;
+  private boolean stopped;
+
+  Run(Settings settings, int taskIndex, SourceTaskContext context) throws InterruptedException {
+    PlainOffsets offsets = new PlainOffsets(taskIndex);
+    maxInflight = settings.maxInflightRecords();
+    poolBytes = settings.poolBytes();
+    repostOn = settings.repostOn();
+    records = new PlainRecords(settings.topic(), settings.key(), settings.headers(), offsets);
+    receiver = Receiver.start(settings, taskIndex);
+    ledger = new Ledger(repostOn, this::onSettled);
+    offsetWatcher =
+        new OffsetWatcher(
+            "rdma-offsets-" + (settings.listenPort() + taskIndex),
+            () -> offsets.storedSequence(context.offsetStorageReader()),
+            ledger);
+  }
+
+  List<SourceRecord> poll() throws InterruptedException {
+    pollingThread = Thread.currentThread();
+    ledger.onPoll();
+    checkWithheld();
+    int unsettled = ledger.unsettled();
+    if (unsettled >= maxInflight) {
+      awaitRoom();
+    } else {
+      receiver.inbox().await(unsettled > 0 ? BUSY_WAIT_MILLIS : IDLE_WAIT_MILLIS);
+    }
+    return takeRecords();
+  }
+
+  void onCallback(TrackedRecord record, boolean written) {
+    ledger.onCallback(record.receipt(), written);
+  }
+
+  void onCommit() {
+    if (Thread.currentThread().equals(pollingThread)) {
+      ledger.onCommitBetweenPolls();
+    }
+    if (repostOn == RepostOn.OFFSET_COMMIT) {
+      offsetWatcher.onCommit();
+    }
+  }
+
+  synchronized void stop() {
+    if (stopped) {
+      return;
+    }
+    stopped = true;
+    receiver.close();
+    offsetWatcher.close();
+    int neverPolled = receiver.inbox().size();
+    int unconfirmed = ledger.unconfirmed();
+    if (neverPolled + unconfirmed == 0) {
+      log.info("Stopped with every received message settled or in Kafka.");
+    } else {
+      log.warn(
+          "Stopped with {} received messages not confirmed by Kafka: {} are lost, and {} were"
+              + " handed to Connect and may still be written. To lose none, stop the senders"
+              + " first.",
+          neverPolled + unconfirmed,
+          neverPolled,
+          unconfirmed);
+    }
+  }
+
+  /** Excludes {@link #stop}, which unmaps the slots that this reads. */
+  private synchronized List<SourceRecord> takeRecords() {
+    if (stopped) {
+      return List.of();
+    }
+    List<Delivery> deliveries = receiver.inbox().take(maxInflight - ledger.unsettled(), POLL_BYTES);
+    List<SourceRecord> batch = new ArrayList<>(deliveries.size());
+    for (Delivery delivery : deliveries) {
+      batch.add(records.toRecord(delivery, ledger.open(delivery.ticket(), delivery.length())));
+    }
+    return batch;
+  }
+
+  private void awaitRoom() {
+    waitingForRoom = true;
+    if (ledger.unsettled() >= maxInflight) {
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(BUSY_WAIT_MILLIS));
+    }
+    waitingForRoom = false;
+  }
+
+  private void onSettled(long ticket) {
+    receiver.release(ticket);
+    if (waitingForRoom) {
+      LockSupport.unpark(pollingThread);
+    }
+  }
+
+  /** Left alone, these would fill the worker's heap. */
+  private void checkWithheld() {
+    long count = ledger.withheldRecords();
+    long bytes = ledger.withheldBytes();
+    if (count > MAX_WITHHELD_RECORDS || bytes > MAX_WITHHELD_BYTES + poolBytes) {
+      throw new ConnectException(
+          "Transforms dropped %d records in a row (%d MiB). An exactly-once worker keeps them all in memory until one gets through. Let some through, filter after Kafka, or use a worker without exactly-once."
+              .formatted(count, bytes >> 20));
+    }
+  }
+}

@@ -1,0 +1,290 @@
+package io.rdmakafka.connect.config;
+
+import static org.apache.kafka.common.config.ConfigDef.Importance.HIGH;
+import static org.apache.kafka.common.config.ConfigDef.Importance.LOW;
+import static org.apache.kafka.common.config.ConfigDef.Importance.MEDIUM;
+import static org.apache.kafka.common.config.ConfigDef.Range.atLeast;
+import static org.apache.kafka.common.config.ConfigDef.Range.between;
+
+import io.rdmakafka.connect.plain.RecordHeader;
+import io.rdmakafka.connect.plain.RecordKey;
+import io.rdmakafka.connect.settle.RepostOn;
+import io.rdmakafka.transport.TransportKind;
+import java.util.List;
+import java.util.function.Predicate;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.apache.kafka.common.config.ConfigDef.LambdaValidator;
+import org.apache.kafka.common.config.ConfigDef.Type;
+import org.apache.kafka.common.config.ConfigDef.Validator;
+import org.apache.kafka.common.config.ConfigException;
+import org.jspecify.annotations.Nullable;
+
+/** The settings' names, defaults and documentation. docs/settings.md is generated from here. */
+public final class Definition {
+  public static final String TOPIC = "topic";
+  public static final String PAYLOAD_FORMAT = "payload.format";
+  public static final String RECORD_KEY = "record.key";
+  public static final String RECORD_HEADERS = "record.headers";
+  public static final String TRANSPORT = "rdma.transport";
+  public static final String LISTEN_ADDRESS = "rdma.listen.address";
+  public static final String LISTEN_PORT = "rdma.listen.port";
+  public static final String BUFFER_COUNT = "rdma.buffer.count";
+  public static final String BUFFER_SIZE = "rdma.buffer.size";
+  public static final String REPOST_ON = "rdma.repost.on";
+  public static final String MAX_CONNECTIONS = "rdma.max.connections";
+  public static final String MAX_INFLIGHT_RECORDS = "rdma.max.inflight.records";
+  public static final String KEEPALIVE_TIMEOUT_MS = "rdma.keepalive.timeout.ms";
+  public static final String LISTEN_WAIT_MS = "rdma.listen.wait.ms";
+  public static final String RNR_DELAY_MS = "rdma.rnr.delay.ms";
+  public static final String ACK_TIMEOUT_MS = "rdma.ack.timeout.ms";
+
+  private final ConfigDef definition = new ConfigDef();
+  private String group = "";
+  private int order;
+
+  private Definition() {}
+
+  public static ConfigDef create() {
+    Definition settings = new Definition();
+    settings.records();
+    settings.listening();
+    settings.pool();
+    settings.timeouts();
+    return settings.definition;
+  }
+
+  private void records() {
+    group = "Records";
+    define(
+        TOPIC,
+        "Topic",
+        Type.STRING,
+        ConfigDef.NO_DEFAULT_VALUE,
+        HIGH,
+        rule(
+            "up to 249 letters, digits, dots, underscores and hyphens",
+            value -> value instanceof String name && name.matches("(?!\\.\\.?$)[\\w.-]{1,249}")),
+        "The topic that gets one record for each message.");
+    define(
+        PAYLOAD_FORMAT,
+        "Payload format",
+        Type.STRING,
+        "bytes",
+        LOW,
+        new Choice(List.of("bytes")),
+        """
+        How a message becomes a record's value. `bytes` passes it on unchanged; \
+        use it with `ByteArrayConverter`.\
+        """);
+    define(
+        RECORD_KEY,
+        "Key",
+        Type.STRING,
+        Choice.word(RecordKey.NONE),
+        MEDIUM,
+        Choice.of(RecordKey.values()),
+        """
+        The record's key. Kafka keeps order only within a partition, so on a topic of several, \
+        set this to keep a sender's records in order. `sender` is its IP address, and survives a \
+        reconnect. `connection` is its address and port, and spreads the senders of one host. \
+        `immediate` is the message's immediate as an unsigned number, or null if it had none.\
+        """);
+    define(
+        RECORD_HEADERS,
+        "Headers",
+        Type.LIST,
+        "",
+        MEDIUM,
+        Choice.of(RecordHeader.values()),
+        """
+        The headers to add, separated by commas. `sender` adds `rdma.sender`, the address and \
+        port. `immediate` adds `rdma.immediate`, unsigned, where the message had one. \
+        `receive-time` adds `rdma.receive.time.us`, microseconds since 1970 by the worker's \
+        clock. Headers slow small records down noticeably.\
+        """);
+  }
+
+  private void listening() {
+    group = "Listening";
+    define(
+        TRANSPORT,
+        "Transport",
+        Type.STRING,
+        Choice.word(TransportKind.VERBS),
+        HIGH,
+        Choice.of(TransportKind.values()),
+        """
+        `verbs` uses an RDMA device through rdma-core. `fabric` uses libfabric over TCP, for \
+        hosts with no device. Senders must use the same one.\
+        """);
+    define(
+        LISTEN_ADDRESS,
+        "Address",
+        Type.STRING,
+        "",
+        HIGH,
+        LambdaValidator.with(
+            Definition::checkAddress, () -> "an IP address, an interface name or a CIDR block"),
+        """
+        Where to listen, resolved on the worker that runs the task. By default, that worker's \
+        only usable address; if it has several, the task fails and lists them. Where several \
+        match, others come before loopback, and IPv4 before IPv6. `fabric` also takes `0.0.0.0`.\
+        """);
+    define(
+        LISTEN_PORT,
+        "Port",
+        Type.INT,
+        7471,
+        HIGH,
+        between(1, 65535),
+        "The port of task 0. Task i listens on this plus i.");
+  }
+
+  private void pool() {
+    group = "Pool";
+    define(
+        BUFFER_COUNT,
+        "Buffers",
+        Type.INT,
+        512,
+        HIGH,
+        between(1, 1 << 18),
+        """
+        The receive buffers of one task, and so the most messages that can wait for Kafka. \
+        On `verbs` they are pinned in memory. A task's pool must stay below 2 GiB.\
+        """);
+    define(
+        BUFFER_SIZE,
+        "Buffer size",
+        Type.INT,
+        68 * 1024,
+        HIGH,
+        atLeast(1),
+        "The bytes in one buffer, and so the largest message. A larger one ends its connection.");
+    define(
+        REPOST_ON,
+        "Repost on",
+        Type.STRING,
+        Choice.word(RepostOn.RECORD_COMMIT),
+        MEDIUM,
+        Choice.of(RepostOn.values()),
+        """
+        When a buffer goes back to the card. `record-commit`: once the broker has its record. \
+        `offset-commit`: once Connect has also stored the record's offset, which moves at most one \
+        pool in each `offset.flush.interval.ms` of the worker.\
+        """);
+    define(
+        MAX_CONNECTIONS,
+        "Connections",
+        Type.INT,
+        null,
+        MEDIUM,
+        rule(
+            "1 to 32768",
+            value -> value == null || (value instanceof Integer n && n >= 1 && n <= 32768)),
+        """
+        The most senders connected to one task; further ones are refused. Each needs a buffer of \
+        its own. By default a quarter of the buffers, but no more than 64, and no fewer than 4 \
+        if there are as many buffers.\
+        """);
+    define(
+        MAX_INFLIGHT_RECORDS,
+        "Records in flight",
+        Type.INT,
+        100_000,
+        LOW,
+        atLeast(1),
+        """
+        The most records of one task that are with Connect and not yet settled. Each has a copy \
+        of its payload on the heap.\
+        """);
+  }
+
+  private void timeouts() {
+    group = "Timeouts";
+    define(
+        KEEPALIVE_TIMEOUT_MS,
+        "Keepalive timeout",
+        Type.INT,
+        30_000,
+        MEDIUM,
+        rule("0, or 2000 and more", value -> value instanceof Integer n && (n == 0 || n >= 2000)),
+        """
+        About how long a sender's host may answer nothing before its connection is dropped and \
+        its buffers freed. The card or kernel answers, so an idle program stays connected. \
+        0 turns it off, for a sender that must not be transmitted to.\
+        """);
+    define(
+        LISTEN_WAIT_MS,
+        "Wait for the port",
+        Type.INT,
+        10_000,
+        LOW,
+        between(0, 60_000),
+        "How long a starting task waits for a taken port, which its predecessor may still hold.");
+    define(
+        RNR_DELAY_MS,
+        "Retry delay",
+        Type.DOUBLE,
+        0.64,
+        LOW,
+        between(0.01, 655),
+        """
+        On `verbs`, how long a sender that finds no buffer waits before its card tries again. \
+        Rounded up to a value that the card can express.\
+        """);
+    define(
+        ACK_TIMEOUT_MS,
+        "ACK timeout",
+        Type.INT,
+        0,
+        LOW,
+        atLeast(0),
+        """
+        On `verbs`, how long our card waits for an acknowledgement before it sends again; \
+        keepalives are all that it sends. Set it above the round trip of a long link. Rounded up \
+        to a value that the card can express. 0 takes the route's value.\
+        """);
+  }
+
+  private void define(
+      String name,
+      String title,
+      Type type,
+      @Nullable Object defaultValue,
+      Importance importance,
+      Validator validator,
+      String documentation) {
+    definition.define(
+        name,
+        type,
+        defaultValue,
+        validator,
+        importance,
+        documentation,
+        group,
+        ++order,
+        ConfigDef.Width.MEDIUM,
+        title,
+        validator instanceof Choice choice ? choice : null);
+  }
+
+  private static Validator rule(String allowed, Predicate<@Nullable Object> test) {
+    return LambdaValidator.with(
+        (name, value) -> {
+          if (!test.test(value)) {
+            throw new ConfigException(name, value, "It takes " + allowed + ".");
+          }
+        },
+        () -> allowed);
+  }
+
+  private static void checkAddress(String name, @Nullable Object value) {
+    try {
+      AddressPattern.parse(value == null ? "" : value.toString());
+    } catch (IllegalArgumentException e) {
+      throw new ConfigException(name, value, e.getMessage());
+    }
+  }
+}

@@ -1,0 +1,23 @@
+package io.rdmakafka.connect.plain;
+
+import io.rdmakafka.connect.receive.Delivery;
+import org.apache.kafka.connect.header.Headers;
+
+/** The headers that a record can carry. */
+public enum RecordHeader {
+  SENDER,
+  IMMEDIATE,
+  RECEIVE_TIME;
+
+  void add(Headers headers, Delivery delivery) {
+    switch (this) {
+      case SENDER -> headers.addString("rdma.sender", delivery.origin().ipAndPort());
+      case IMMEDIATE -> {
+        if (delivery.hasImmediate()) {
+          headers.addLong("rdma.immediate", delivery.immediate());
+        }
+      }
+      case RECEIVE_TIME -> headers.addLong("rdma.receive.time.us", delivery.receivedMicros());
+    }
+  }
+}

@@ -1,0 +1,29 @@
+package io.rdmakafka.connect.receive;
+
+import io.rdmakafka.transport.EventHandler;
+import io.rdmakafka.transport.Region;
+
+/**
+ * The seam between receiving and Kafka: bytes that stay in place until the ticket is passed to
+ * {@link Receiver#release}.
+ *
+ * @param immediate an unsigned 32-bit value, or {@link EventHandler#NO_IMMEDIATE}
+ * @param receivedMicros when its batch was drained, since the epoch
+ */
+public record Delivery(
+    Region region,
+    int offset,
+    int length,
+    long immediate,
+    Origin origin,
+    long receivedMicros,
+    long ticket) {
+
+  public boolean hasImmediate() {
+    return immediate != EventHandler.NO_IMMEDIATE;
+  }
+
+  public byte[] copyPayload() {
+    return region.read(offset, length);
+  }
+}

@@ -1,0 +1,114 @@
+package io.rdmakafka.connect.receive;
+
+import static io.rdmakafka.connect.config.Definition.BUFFER_COUNT;
+import static io.rdmakafka.connect.config.Definition.BUFFER_SIZE;
+import static io.rdmakafka.connect.config.Definition.LISTEN_ADDRESS;
+import static io.rdmakafka.connect.config.Definition.LISTEN_PORT;
+import static io.rdmakafka.connect.config.Definition.LISTEN_WAIT_MS;
+import static io.rdmakafka.connect.config.Definition.TRANSPORT;
+
+import io.rdmakafka.connect.config.Settings;
+import io.rdmakafka.connect.pool.PoolPlan;
+import io.rdmakafka.transport.Addresses;
+import io.rdmakafka.transport.Region;
+import io.rdmakafka.transport.Transport;
+import io.rdmakafka.transport.TransportException;
+import io.rdmakafka.transport.TransportException.Reason;
+import io.rdmakafka.transport.TransportKind;
+import io.rdmakafka.transport.TransportOptions;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.List;
+import org.apache.kafka.connect.errors.ConnectException;
+
+/** A task's transport, listening and with its pool registered. The caller closes the transport. */
+record Listener(Transport transport, SlotMemory memory, InetSocketAddress address) {
+  private static final long RETRY_MILLIS = 50;
+
+  /** Throws a {@link ConnectException} whose own message has the cause and the fix. */
+  static Listener open(Settings settings, int taskIndex) throws InterruptedException {
+    try {
+      InetAddress ip = LocalAddresses.choose(settings.listenAddress(), settings.transport());
+      return open(settings, new InetSocketAddress(ip, settings.listenPort() + taskIndex));
+    } catch (TransportException e) {
+      throw new ConnectException((e.getMessage() + " " + advice(e.reason(), settings)).strip());
+    }
+  }
+
+  private static Listener open(Settings settings, InetSocketAddress address)
+      throws TransportException, InterruptedException {
+    PoolPlan plan = settings.poolPlan();
+    Transport transport =
+        Transport.open(
+            new TransportOptions(settings.transport(), address.getAddress())
+                // Every slot can be posted at once, and every connection can have one probe out.
+                .completionDepth(plan.slots() + plan.maxConnections())
+                .receiveDepth(plan.maxPosted())
+                .sendDepth(1)
+                .rnrDelay(settings.rnrDelay())
+                .ackTimeout(settings.ackTimeout())
+                .tcpKeepalive(settings.keepaliveTimeout()));
+    try {
+      // The port first: a predecessor that has let go of it has unpinned its pool too.
+      listen(transport, address.getPort(), settings.listenWait().toNanos());
+      Region region = transport.addRegion((int) settings.poolBytes(), Region.Access.RECEIVE);
+      return new Listener(transport, new SlotMemory(region, settings.bufferSize()), address);
+    } catch (TransportException | InterruptedException | RuntimeException e) {
+      transport.close();
+      throw e;
+    }
+  }
+
+  private static void listen(Transport transport, int port, long patienceNanos)
+      throws TransportException, InterruptedException {
+    long start = System.nanoTime();
+    while (true) {
+      try {
+        transport.listen(port);
+        return;
+      } catch (TransportException e) {
+        if (e.reason() != Reason.PORT_TAKEN || System.nanoTime() - start >= patienceNanos) {
+          throw e;
+        }
+        Thread.sleep(RETRY_MILLIS);
+      }
+    }
+  }
+
+  /** The transport explains its errors. This adds which of our settings to change. */
+  private static String advice(Reason reason, Settings settings) {
+    String pool =
+        "%s (%d) or %s (%d)"
+            .formatted(
+                BUFFER_COUNT, settings.poolPlan().slots(), BUFFER_SIZE, settings.bufferSize());
+    return switch (reason) {
+      case NO_LIBRARY, NO_DEVICE ->
+          settings.transport() == TransportKind.VERBS
+              ? "To run without RDMA, set %s=fabric.".formatted(TRANSPORT)
+              : "";
+      case BAD_ADDRESS ->
+          "Set %s to one of this worker's usable addresses, which are: %s."
+              .formatted(LISTEN_ADDRESS, usableAddresses(settings.transport()));
+      case PORT_TAKEN ->
+          "It stayed so for %d ms (%s). Stop the other listener or change %s; task i listens on that port plus i."
+              .formatted(settings.listenWait().toMillis(), LISTEN_WAIT_MS, LISTEN_PORT);
+      case MEMORY_LOCK_LIMIT -> "Or lower %s; each task pins a pool.".formatted(pool);
+      case DEVICE_LIMIT -> "Lower %s, and use more tasks instead.".formatted(pool);
+      default -> "";
+    };
+  }
+
+  private static String usableAddresses(TransportKind kind) {
+    try {
+      List<String> usable = LocalAddresses.usable(kind).stream().map(Object::toString).toList();
+      return usable.isEmpty() ? "none" : String.join(", ", usable);
+    } catch (TransportException e) {
+      return "unknown (" + e.getMessage() + ")";
+    }
+  }
+
+  @Override
+  public String toString() {
+    return Addresses.format(address);
+  }
+}

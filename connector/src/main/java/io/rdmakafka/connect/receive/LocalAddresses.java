@@ -1,0 +1,85 @@
+package io.rdmakafka.connect.receive;
+
+import io.rdmakafka.connect.config.AddressPattern;
+import io.rdmakafka.transport.Addresses;
+import io.rdmakafka.transport.Transport;
+import io.rdmakafka.transport.TransportException;
+import io.rdmakafka.transport.TransportException.Reason;
+import io.rdmakafka.transport.TransportKind;
+import io.rdmakafka.transport.TransportOptions;
+import java.net.Inet4Address;
+import java.net.InetAddress;
+import java.net.NetworkInterface;
+import java.net.SocketException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** Finds the address to listen on, among those of this worker. */
+final class LocalAddresses {
+  record Candidate(String interfaceName, InetAddress address) {
+    @Override
+    public String toString() {
+      return Addresses.format(address) + " (" + interfaceName + ")";
+    }
+  }
+
+  private LocalAddresses() {}
+
+  static InetAddress choose(AddressPattern pattern, TransportKind kind) throws TransportException {
+    return pattern instanceof AddressPattern.Exact exact
+        ? exact.address()
+        : choose(pattern, usable(kind));
+  }
+
+  static InetAddress choose(AddressPattern pattern, List<Candidate> usable)
+      throws TransportException {
+    List<Candidate> matches =
+        usable.stream().filter(c -> pattern.matches(c.interfaceName(), c.address())).toList();
+    matches = preferring(matches, address -> !address.isLoopbackAddress());
+    matches = preferring(matches, address -> address instanceof Inet4Address);
+    if (matches.size() != 1) {
+      throw new TransportException(
+          Reason.BAD_ADDRESS,
+          "The task needs exactly one address to listen on, but found %d %s."
+              .formatted(matches.size(), pattern.describe()));
+    }
+    return matches.get(0).address();
+  }
+
+  /** The addresses on which the transport really opens. Link-local ones serve no other subnet. */
+  static List<Candidate> usable(TransportKind kind) throws TransportException {
+    List<Candidate> usable = new ArrayList<>();
+    try {
+      for (NetworkInterface link : Collections.list(NetworkInterface.getNetworkInterfaces())) {
+        for (InetAddress address : Collections.list(link.getInetAddresses())) {
+          if (!address.isLinkLocalAddress() && opens(kind, address)) {
+            usable.add(new Candidate(link.getName(), address));
+          }
+        }
+      }
+    } catch (SocketException e) {
+      throw new TransportException(
+          Reason.SYSTEM_ERROR, "Cannot list the network interfaces: " + e.getMessage() + ".");
+    }
+    return usable;
+  }
+
+  private static boolean opens(TransportKind kind, InetAddress address) throws TransportException {
+    try {
+      Transport.open(new TransportOptions(kind, address).completionDepth(1)).close();
+      return true;
+    } catch (TransportException e) {
+      if (e.reason() == Reason.BAD_ADDRESS) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  private static List<Candidate> preferring(List<Candidate> all, Predicate<InetAddress> better) {
+    List<Candidate> preferred = all.stream().filter(c -> better.test(c.address())).toList();
+    return preferred.isEmpty() ? all : preferred;
+  }
+}

@@ -1,0 +1,150 @@
+package io.rdmakafka.connect.receive;
+
+import io.rdmakafka.connect.config.Settings;
+import io.rdmakafka.connect.pool.Lender;
+import io.rdmakafka.transport.Transport;
+import io.rdmakafka.transport.TransportException;
+import io.rdmakafka.transport.TransportKind;
+import java.time.Duration;
+import java.util.Map;
+import java.util.function.LongConsumer;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
+
+/**
+ * The one thread of a task that drives its transport. It runs whether or not Connect polls, and
+ * other threads reach it only through {@link #inbox} and {@link #release}.
+ */
+public final class Receiver implements AutoCloseable {
+  private static final Logger log = LoggerFactory.getLogger(Receiver.class);
+
+  private static final int DRAIN_BATCH = 256;
+  private static final long SPIN_NANOS = Long.getLong("spin", 10_000);
+  private static final Duration TICK = Duration.ofMillis(200);
+  private static final Duration FINAL_DRAIN = Duration.ofMillis(400);
+  private static final Duration JOIN = Duration.ofMillis(800);
+
+  private final Transport transport;
+  private final Lender lender;
+  private final Intake intake;
+  private final Inbox inbox = new Inbox();
+  private final Releases releases;
+  private final LongConsumer freeSlot;
+  private final boolean probes;
+  private final Thread thread;
+  private volatile boolean running = true;
+
+  private Receiver(Settings settings, Listener listener) {
+    transport = listener.transport();
+    lender = new Lender(settings.poolPlan());
+    intake = new Intake(settings, listener.memory(), lender);
+    releases = new Releases(settings.poolPlan().slots(), transport::wakeUp);
+    freeSlot = lender::release;
+    // On fabric, the kernel does the probing.
+    probes = settings.transport() == TransportKind.VERBS && !settings.keepaliveTimeout().isZero();
+    Map<String, String> logContext = MDC.getCopyOfContextMap();
+    thread = new Thread(() -> run(logContext), "rdma-receiver-" + listener.address().getPort());
+    thread.setDaemon(true);
+  }
+
+  /** Returns once senders can connect. */
+  public static Receiver start(Settings settings, int taskIndex) throws InterruptedException {
+    Listener listener = Listener.open(settings, taskIndex);
+    Receiver receiver = new Receiver(settings, listener);
+    log.info(
+        "Listening on {} with {}: {} buffers of {} bytes, for up to {} senders.",
+        listener,
+        settings.transport(),
+        settings.poolPlan().slots(),
+        settings.bufferSize(),
+        settings.poolPlan().maxConnections());
+    receiver.thread.start();
+    return receiver;
+  }
+
+  public Inbox inbox() {
+    return inbox;
+  }
+
+  /** Lets a delivery's slot be reposted. Any thread may call it, also after the close. */
+  public void release(long ticket) {
+    releases.add(ticket);
+  }
+
+  /** Frees the port and the pool. The inbox can then be counted, but its payloads not read. */
+  @Override
+  public void close() {
+    running = false;
+    transport.wakeUp();
+    try {
+      thread.join(JOIN.toMillis());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    transport.close();
+  }
+
+  private void run(@Nullable Map<String, String> logContext) {
+    if (logContext != null) {
+      MDC.setContextMap(logContext);
+    }
+    try {
+      receive();
+      disconnectAndDrain();
+    } catch (TransportException e) {
+      fail(new ConnectException(e.getMessage()));
+    } catch (RuntimeException | Error e) {
+      fail(new ConnectException("The RDMA receiver failed: " + e, e));
+    }
+  }
+
+  private void receive() throws TransportException {
+    long lastBusy = System.nanoTime();
+    long lastTick = lastBusy;
+    while (running) {
+      // Taken before the drain, so that a long pause of this JVM is not held against a peer.
+      long now = System.nanoTime();
+      int work = drain() + releases.drainTo(freeSlot);
+      lender.lend();
+      if (probes && now - lastTick >= TICK.toNanos()) {
+        lastTick = now;
+        intake.checkLiveness(now / 1_000_000);
+      }
+      if (work > 0) {
+        lastBusy = now;
+      } else if (now - lastBusy < SPIN_NANOS) {
+        Thread.onSpinWait();
+      } else if (!lender.isShort() || releases.arm()) {
+        // A release wakes this thread only while some connection is waiting for one.
+        transport.await(TICK);
+      }
+    }
+  }
+
+  private int drain() throws TransportException {
+    int events = transport.poll(intake, DRAIN_BATCH);
+    intake.handOver(inbox);
+    return events;
+  }
+
+  /** Senders take what is still in the completion queue for sent, so the stop has to count it. */
+  private void disconnectAndDrain() throws TransportException {
+    intake.disconnectAll();
+    long start = System.nanoTime();
+    while (intake.hasConnections() && System.nanoTime() - start < FINAL_DRAIN.toNanos()) {
+      if (drain() == 0) {
+        transport.await(Duration.ofMillis(10));
+      }
+    }
+  }
+
+  private void fail(ConnectException failure) {
+    // Logged here as well, since a paused task would not hear of it.
+    log.error("{}", failure.getMessage(), failure.getCause());
+    intake.handOver(inbox);
+    inbox.fail(failure);
+  }
+}
