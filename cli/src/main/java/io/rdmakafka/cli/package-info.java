@@ -1,0 +1,5 @@
+/** The {@code rdma-kafka} command. */
+@NullMarked
+package io.rdmakafka.cli;
+
+import org.jspecify.annotations.NullMarked;
