@@ -1,0 +1,95 @@
+package io.rdmakafka.testbed;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.Uuid;
+
+/** One Kafka broker on the host's loopback, with a second listener for the guest. */
+public final class Broker implements AutoCloseable {
+  private final int port;
+  private final Program program;
+  private final Admin admin;
+
+  Broker(Host host, Path dataFolder) throws IOException, InterruptedException {
+    port = Host.freePorts(3);
+    Path properties =
+        Files.writeString(
+            host.folder.resolve("broker.properties"),
+            """
+            process.roles=broker,controller
+            node.id=1
+            listeners=HOST://127.0.0.1:%1$d,GUEST://127.0.0.1:%2$d,CONTROLLER://127.0.0.1:%3$d
+            advertised.listeners=HOST://127.0.0.1:%1$d,GUEST://%4$s:%2$d
+            listener.security.protocol.map=HOST:PLAINTEXT,GUEST:PLAINTEXT,CONTROLLER:PLAINTEXT
+            inter.broker.listener.name=HOST
+            controller.listener.names=CONTROLLER
+            controller.quorum.voters=1@127.0.0.1:%3$d
+            log.dirs=%5$s
+            log.segment.delete.delay.ms=0
+            offsets.topic.replication.factor=1
+            offsets.topic.num.partitions=1
+            transaction.state.log.replication.factor=1
+            transaction.state.log.min.isr=1
+            transaction.state.log.num.partitions=1
+            group.initial.rebalance.delay.ms=0
+            """
+                .formatted(port, guestPort(), port + 2, Guest.HOST_IP, dataFolder));
+    String cluster = Uuid.randomUuid().toString();
+    start(host, "kafka.tools.StorageTool", "format", "-t", cluster, "-c", properties.toString())
+        .awaitSuccess();
+    program = start(host, "kafka.Kafka", properties.toString());
+    program.awaitOutput("Kafka Server started");
+    admin = Admin.create(Map.of("bootstrap.servers", address()));
+  }
+
+  public String address() {
+    return "127.0.0.1:" + port;
+  }
+
+  public Program program() {
+    return program;
+  }
+
+  public Topic createTopic(String name, int partitions) throws IOException, InterruptedException {
+    await(admin.createTopics(List.of(new NewTopic(name, partitions, (short) 1))).all());
+    return new Topic(address(), name, partitions);
+  }
+
+  public void deleteTopic(Topic topic) throws IOException, InterruptedException {
+    await(admin.deleteTopics(List.of(topic.name())).all());
+  }
+
+  /** Closes our client. The process ends with its machine. */
+  @Override
+  public void close() {
+    admin.close(Duration.ZERO);
+  }
+
+  int guestPort() {
+    return port + 1;
+  }
+
+  private static Program start(Host host, String... mainAndArguments) throws IOException {
+    List<String> arguments = new ArrayList<>(Testbed.LOGGING);
+    arguments.addAll(List.of("-Xms512m", "-Xmx1g", "-cp", Project.KAFKA_CLASS_PATH));
+    arguments.addAll(List.of(mainAndArguments));
+    return host.start("broker", host.java(arguments));
+  }
+
+  private static void await(KafkaFuture<?> future) throws IOException, InterruptedException {
+    try {
+      future.get();
+    } catch (ExecutionException e) {
+      throw new IOException("The broker refused: " + e.getCause(), e);
+    }
+  }
+}

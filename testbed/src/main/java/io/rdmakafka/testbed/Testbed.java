@@ -1,0 +1,108 @@
+package io.rdmakafka.testbed;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.kafka.common.utils.Utils;
+
+/** A broker and what is started around it. All of it ends at the close, or with this JVM. */
+public final class Testbed implements AutoCloseable {
+  static final List<String> LOGGING =
+      List.of(
+          "-Dorg.slf4j.simpleLogger.showDateTime=true",
+          "-Dorg.slf4j.simpleLogger.dateTimeFormat=HH:mm:ss.SSS",
+          "-Dorg.slf4j.simpleLogger.log.org.apache.kafka.clients=warn",
+          "-Dorg.slf4j.simpleLogger.log.org.apache.kafka.common=warn");
+
+  private final Deque<Runnable> cleanUps = new ArrayDeque<>();
+  private final Path folder;
+  private final Path plugins;
+  private final Host host;
+  private final Broker broker;
+
+  /**
+   * Starts the broker.
+   *
+   * @param parent where to make the folder for logs and settings
+   * @param keepLogs whether that folder outlives the testbed
+   * @param dataParent where to make the broker's folder, which never does
+   */
+  public Testbed(Path parent, boolean keepLogs, Path dataParent)
+      throws IOException, InterruptedException {
+    Runtime.getRuntime().addShutdownHook(new Thread(this::close));
+    folder = Files.createTempDirectory(Files.createDirectories(parent), "rdma-kafka-").toRealPath();
+    if (!keepLogs) {
+      atClose(() -> delete(folder));
+    }
+    Path data = Files.createTempDirectory(dataParent, "rdma-kafka-data-");
+    atClose(() -> delete(data));
+    plugins = installPlugins(folder.resolve("plugins"));
+    host = new Host(folder);
+    atClose(host::close);
+    broker = new Broker(host, data);
+    atClose(broker::close);
+  }
+
+  /** Both machines can read and write here. */
+  public Path folder() {
+    return folder;
+  }
+
+  public Host host() {
+    return host;
+  }
+
+  public Broker broker() {
+    return broker;
+  }
+
+  public Guest bootGuest() throws IOException, InterruptedException {
+    Guest guest = new Guest(folder, broker);
+    atClose(guest::close);
+    guest.awaitBoot();
+    return guest;
+  }
+
+  public Worker startWorker(Machine machine, Worker.Launch launch)
+      throws IOException, InterruptedException {
+    return new Worker(machine, broker, plugins, launch);
+  }
+
+  @Override
+  public synchronized void close() {
+    while (!cleanUps.isEmpty()) {
+      cleanUps.pop().run();
+    }
+  }
+
+  private synchronized void atClose(Runnable cleanUp) {
+    cleanUps.push(cleanUp);
+  }
+
+  /** Unzips the plugin as a user would, beside the jar that has the benchmark's ceiling. */
+  private static Path installPlugins(Path plugins) throws IOException {
+    try (FileSystem zip = FileSystems.newFileSystem(Project.pluginZip());
+        Stream<Path> entries = Files.walk(zip.getPath(""))) {
+      for (Path entry : entries.toList()) {
+        Files.copy(entry, plugins.resolve(entry.toString()));
+      }
+    }
+    Files.copy(Project.TESTBED_JAR, plugins.resolve("ceiling.jar"));
+    return plugins;
+  }
+
+  private static void delete(Path tree) {
+    try {
+      Utils.delete(tree.toFile());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,71 @@
+package io.rdmakafka.testbed;
+
+import static java.lang.management.ManagementFactory.getPlatformMXBean;
+
+import java.io.IOException;
+import java.lang.management.MemoryMXBean;
+import java.lang.management.ThreadInfo;
+import java.lang.management.ThreadMXBean;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import javax.management.remote.JMXConnector;
+import javax.management.remote.JMXConnectorFactory;
+import javax.management.remote.JMXServiceURL;
+
+/** A worker's heap and threads, over JMX. */
+public final class Vitals implements AutoCloseable {
+  private final JMXConnector connector;
+  private final MemoryMXBean memory;
+  private final ThreadMXBean threads;
+
+  Vitals(int port) throws IOException {
+    connector =
+        JMXConnectorFactory.connect(
+            new JMXServiceURL("service:jmx:rmi:///jndi/rmi://127.0.0.1:" + port + "/jmxrmi"));
+    memory = getPlatformMXBean(connector.getMBeanServerConnection(), MemoryMXBean.class);
+    threads = getPlatformMXBean(connector.getMBeanServerConnection(), ThreadMXBean.class);
+  }
+
+  static List<String> jvmFlags(String address, int port) {
+    String jmx = "-Dcom.sun.management.jmxremote.";
+    return List.of(
+        jmx + "host=" + address,
+        jmx + "port=" + port,
+        jmx + "rmi.port=" + port,
+        jmx + "authenticate=false",
+        jmx + "ssl=false",
+        "-Djava.rmi.server.hostname=127.0.0.1",
+        // A full collection then frees all that it can, and the heap in use is the live heap.
+        "-XX:MarkSweepDeadRatio=0");
+  }
+
+  /** Collects garbage, and returns the bytes that are left. */
+  public long liveHeap() {
+    memory.gc();
+    return memory.getHeapMemoryUsage().getUsed();
+  }
+
+  public List<String> threadNames() {
+    return allThreads().stream().map(ThreadInfo::getThreadName).toList();
+  }
+
+  /** The processor time so far of the live threads whose names match. */
+  public long cpuNanos(String nameRegex) {
+    return allThreads().stream()
+        .filter(thread -> thread.getThreadName().matches(nameRegex))
+        .mapToLong(thread -> threads.getThreadCpuTime(thread.getThreadId()))
+        .sum();
+  }
+
+  @Override
+  public void close() throws IOException {
+    connector.close();
+  }
+
+  private List<ThreadInfo> allThreads() {
+    return Arrays.stream(threads.getThreadInfo(threads.getAllThreadIds()))
+        .filter(Objects::nonNull)
+        .toList();
+  }
+}

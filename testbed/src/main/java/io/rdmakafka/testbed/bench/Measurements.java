@@ -1,0 +1,121 @@
+package io.rdmakafka.testbed.bench;
+
+import io.rdmakafka.testbed.Program;
+import io.rdmakafka.testbed.Project;
+import io.rdmakafka.testbed.Topic;
+import io.rdmakafka.testbed.Vitals;
+import io.rdmakafka.testbed.load.Load;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
+/** What the benchmark measures, with loads that last some seconds on either machine. */
+record Measurements(Rig rig, boolean emulated) {
+  private static final double CEILING_TARGET = 0.7;
+  private static final double IDLE_TARGET_PERCENT = 2;
+  private static final int IDLE_SECONDS = 30;
+  private static final int HEAP_SAMPLES = 10;
+
+  void idle() throws IOException, InterruptedException {
+    Rig.Setup setup = rig.setup("verbs.json", Map.of());
+    try (Topic topic = rig.broker().createTopic(setup.name(), 1);
+        Vitals vitals = rig.worker().vitals()) {
+      rig.worker().api().start(setup.name(), setup.config());
+      // Sends one line, and then stays connected.
+      List<String> command =
+          new ArrayList<>(
+              List.of("bash", "-c", "(echo hello; sleep $0) | \"$@\"", "" + (IDLE_SECONDS + 15)));
+      command.addAll(
+          rig.site()
+              .machine()
+              .java(List.of("-jar", Project.CLI_JAR.toString(), "send", "--plain")));
+      command.addAll(rig.site().senderOptions(setup.port()));
+      Program sender = rig.site().machine().start("idle", command);
+      topic.read(1);
+
+      String threads = "rdma-.*|.*" + setup.name() + ".*";
+      long before = vitals.cpuNanos(threads);
+      Thread.sleep(IDLE_SECONDS * 1000L);
+      double percent = (vitals.cpuNanos(threads) - before) / 1e7 / IDLE_SECONDS;
+      System.out.printf(
+          "%nIdle, with a sender connected: the task's threads use %.2f%% of a core. Target of"
+              + " %.0f%% %s.%n",
+          percent, IDLE_TARGET_PERCENT, verdict(percent < IDLE_TARGET_PERCENT));
+      sender.awaitSuccess();
+      rig.worker().api().delete(setup.name());
+    }
+  }
+
+  void againstCeiling(int rounds) throws IOException, InterruptedException {
+    Load small = new Load(1, emulated ? 100_000 : 1_500_000, 1024);
+    compare("small-messages.json", small, rounds);
+    compare("verbs.json", small, rounds);
+    compare("verbs.json", new Load(1, emulated ? 4_000 : 40_000, 64 * 1024), rounds);
+  }
+
+  void soak() throws IOException, InterruptedException {
+    Load load = new Load(4, emulated ? 500_000 : 5_000_000, 100);
+    System.out.printf(
+        "%nSoak: %,d messages of %d B from %d senders, through 256 buffers.%n",
+        load.total(), load.size(), load.senders());
+    List<Long> heaps = new ArrayList<>();
+    try (Vitals vitals = rig.worker().vitals()) {
+      double rate =
+          rig.ours(
+              rig.setup("verbs.json", Map.of("rdma.buffer.count", "256")),
+              load,
+              size -> {
+                if (size >= load.total() / HEAP_SAMPLES * (heaps.size() + 1)) {
+                  heaps.add(vitals.liveHeap());
+                  System.out.printf(
+                      "  %,11d in Kafka, live heap %.1f MiB%n",
+                      size, heaps.get(heaps.size() - 1) / 1048576.0);
+                }
+              });
+      System.out.printf(
+          "  All are in Kafka, whole and in order, at %,.0f records/s. The heap grew by %.1f"
+              + " MiB.%n",
+          rate, (heaps.get(heaps.size() - 1) - heaps.get(0)) / 1048576.0);
+    }
+  }
+
+  void offsetCommit() throws IOException, InterruptedException {
+    Load load = new Load(1, emulated ? 20_000 : 50_000, 1024);
+    double rate = rig.ours(rig.setup("offset-commit.json", Map.of()), load, size -> {});
+    System.out.printf(
+        "%noffset-commit.json, 1 KiB: %,.0f records/s, or %.2f of one pool of 512 in each 100"
+            + " ms.%n",
+        rate, rate / 5120);
+  }
+
+  /** Alternates the two, so that a change in the machine's speed hits both. */
+  private void compare(String file, Load load, int rounds)
+      throws IOException, InterruptedException {
+    System.out.printf("%n%d KiB, %s, %,d records a run:%n", load.size() / 1024, file, load.total());
+    double[] ratios = new double[rounds];
+    for (int round = 0; round <= rounds; round++) {
+      double ceiling = rig.ceiling(rig.setup(file, Map.of()), load);
+      double ours = rig.ours(rig.setup(file, Map.of()), load, size -> {});
+      System.out.printf(
+          "  %-8s ceiling %6.1f MB/s, ours %6.1f MB/s, ratio %.2f%n",
+          round == 0 ? "warm-up" : "round " + round,
+          ceiling * load.size() / 1e6,
+          ours * load.size() / 1e6,
+          ours / ceiling);
+      if (round > 0) {
+        ratios[round - 1] = ours / ceiling;
+      }
+    }
+    Arrays.sort(ratios);
+    double median = (ratios[(rounds - 1) / 2] + ratios[rounds / 2]) / 2;
+    System.out.printf(
+        "  Median ratio %.2f (%.2f to %.2f). Target of %.1f %s.%n",
+        median, ratios[0], ratios[rounds - 1], CEILING_TARGET, verdict(median >= CEILING_TARGET));
+  }
+
+  private static String verdict(boolean met) {
+    return met ? "met" : "MISSED";
+  }
+}

@@ -1,0 +1,88 @@
+package io.rdmakafka.testbed.bench;
+
+import io.rdmakafka.testbed.Broker;
+import io.rdmakafka.testbed.Host;
+import io.rdmakafka.testbed.Program;
+import io.rdmakafka.testbed.Project;
+import io.rdmakafka.testbed.Site;
+import io.rdmakafka.testbed.Topic;
+import io.rdmakafka.testbed.Wait;
+import io.rdmakafka.testbed.Worker;
+import io.rdmakafka.testbed.load.CeilingConnector;
+import io.rdmakafka.testbed.load.Load;
+import java.io.IOException;
+import java.util.Map;
+import java.util.function.LongConsumer;
+
+/** Runs one load at a time through a worker, on a fresh topic, and times it in Kafka. */
+record Rig(Broker broker, Site site, Worker worker) {
+  private static final long SAMPLE_MILLIS = 50;
+
+  /** A connector's name, which is also its topic's, its port and its settings. */
+  record Setup(String name, int port, Map<String, String> config) {}
+
+  Setup setup(String file, Map<String, String> overrides) throws IOException {
+    int port = Host.freePorts(1);
+    String name = "bench-" + port;
+    Map<String, String> config = site.connectorConfig(Project.config(file), name, port);
+    config.putAll(overrides);
+    return new Setup(name, port, config);
+  }
+
+  /** Returns records a second. The observer hears how many are in Kafka, as that grows. */
+  double ours(Setup setup, Load load, LongConsumer observer)
+      throws IOException, InterruptedException {
+    try (Topic topic = broker.createTopic(setup.name(), 1)) {
+      worker.api().start(setup.name(), setup.config());
+      Program senders = load.start(site, setup.port());
+      double rate = time(topic, load, observer);
+      senders.awaitSuccess();
+      finish(topic, load);
+      return rate;
+    }
+  }
+
+  double ceiling(Setup setup, Load load) throws IOException, InterruptedException {
+    CeilingConnector.adapt(setup.config(), load);
+    try (Topic topic = broker.createTopic(setup.name(), 1)) {
+      worker.api().create(setup.name(), setup.config());
+      double rate = time(topic, load, size -> {});
+      finish(topic, load);
+      return rate;
+    }
+  }
+
+  /** Leaves out the first fifth of the records, in which connections and compilers warm up. */
+  private static double time(Topic topic, Load load, LongConsumer observer)
+      throws IOException, InterruptedException {
+    long first = awaitSize(topic, load.total() / 5, observer);
+    long start = System.nanoTime();
+    if (first == load.total()) {
+      throw new IOException("The run was too short to time on this machine.");
+    }
+    long last = awaitSize(topic, load.total(), observer);
+    return (last - first) * 1e9 / (System.nanoTime() - start);
+  }
+
+  private static long awaitSize(Topic topic, long wanted, LongConsumer observer)
+      throws IOException, InterruptedException {
+    long previous = 0;
+    long lastProgress = System.nanoTime();
+    for (long size; System.nanoTime() - lastProgress < Wait.PATIENCE.toNanos(); previous = size) {
+      size = topic.size();
+      observer.accept(size);
+      if (size >= wanted) {
+        return size;
+      }
+      lastProgress = size > previous ? System.nanoTime() : lastProgress;
+      Thread.sleep(SAMPLE_MILLIS);
+    }
+    throw new IOException("The run stalled at %d of %d records.".formatted(previous, wanted));
+  }
+
+  private void finish(Topic topic, Load load) throws IOException, InterruptedException {
+    worker.api().delete(topic.name());
+    load.verify(topic);
+    broker.deleteTopic(topic);
+  }
+}

@@ -1,0 +1,5 @@
+/** What {@code scripts/bench} runs. */
+@NullMarked
+package io.rdmakafka.testbed.bench;
+
+import org.jspecify.annotations.NullMarked;

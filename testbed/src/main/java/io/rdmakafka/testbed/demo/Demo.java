@@ -1,0 +1,189 @@
+package io.rdmakafka.testbed.demo;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.rdmakafka.testbed.Guest;
+import io.rdmakafka.testbed.Host;
+import io.rdmakafka.testbed.Program;
+import io.rdmakafka.testbed.Project;
+import io.rdmakafka.testbed.Site;
+import io.rdmakafka.testbed.Testbed;
+import io.rdmakafka.testbed.Topic;
+import io.rdmakafka.testbed.Worker;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Sends a file through a real worker into a real broker, and shows what arrived. */
+@Command(
+    name = "scripts/demo",
+    sortOptions = false,
+    description =
+        "Starts Kafka and a Connect worker with the plugin, sends a file's lines over RDMA, reads"
+            + " them back from Kafka, and cleans up.")
+public final class Demo implements Callable<Integer> {
+  private static final int SAMPLE_LINES = 20_000;
+
+  private static volatile boolean exiting;
+
+  @Option(names = "--soft-roce", description = "Use verbs on Soft-RoCE, in an emulated machine.")
+  boolean softRoce;
+
+  @Option(names = "--keep", description = "Stay up for your own senders, until Ctrl-C.")
+  boolean keep;
+
+  @Option(
+      names = "--config",
+      paramLabel = "JSON",
+      description =
+          "The connector's config. Its transport, address and port are replaced. Default:"
+              + " config/verbs.json or config/fabric.json.")
+  @Nullable Path configFile;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
+  boolean help;
+
+  @Parameters(arity = "0..1", paramLabel = "FILE", description = "What to send. Default: a sample.")
+  @Nullable Path file;
+
+  public static void main(String[] args) {
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> exiting = true));
+    System.exit(new CommandLine(new Demo()).setExpandAtFiles(false).execute(args));
+  }
+
+  @Override
+  public Integer call() throws InterruptedException {
+    Path temporary = Path.of(System.getProperty("java.io.tmpdir"));
+    try {
+      requireReadable(file);
+      requireReadable(configFile);
+      System.out.println("Starting a Kafka broker.");
+      try (Testbed testbed = new Testbed(temporary, false, temporary)) {
+        run(testbed);
+      }
+      System.out.println("Stopped everything, and removed its files.");
+      return 0;
+    } catch (IOException e) {
+      if (!exiting) { // After Ctrl-C, failures come from our own cleaning up.
+        System.err.println(e.getMessage());
+      }
+      return 1;
+    }
+  }
+
+  private void run(Testbed testbed) throws IOException, InterruptedException {
+    Site site = SiteChoice.choose(testbed, softRoce);
+    Path source = configFile != null ? configFile : Project.config(site.transport() + ".json");
+    String topicName = Project.connectorConfig(source).getOrDefault("topic", "rdma");
+    int port = Host.freePorts(1);
+    Map<String, String> config = site.connectorConfig(source, topicName, port);
+    boolean byOffsets = "offset-commit".equalsIgnoreCase(config.get("rdma.repost.on"));
+    String workerFile =
+        byOffsets ? "worker-offset-commit.properties" : "worker-distributed.properties";
+
+    System.out.printf(
+        "Starting a Connect worker from config/%s%s.%n",
+        workerFile, softRoce ? ", which takes about a minute under emulation" : "");
+    Worker worker = testbed.startWorker(site.machine(), new Worker.Launch(workerFile, false));
+    try (Topic topic = testbed.broker().createTopic(topicName, 1)) {
+      System.out.printf(
+          "Posting %s, to listen on %s:%d.%n", source.getFileName(), site.receiverIp(), port);
+      worker.api().start("rdma", config);
+
+      List<String> send = new ArrayList<>(List.of("send", "--plain"));
+      send.addAll(site.senderOptions(port));
+      Display display = new Display();
+      display.showArrival(topic, sendInput(testbed, site, send));
+
+      if (keep) {
+        System.out.printf(
+            "%nUp until Ctrl-C. New records are shown here.%n  Kafka: %s, topic %s%n  Connect: %s%n"
+                + "  Worker's log: %s%n  Send with: echo hello | java -jar %s %s%n",
+            testbed.broker().address(),
+            topicName,
+            worker.api().url(),
+            worker.program().logFile(),
+            Project.CLI_JAR,
+            String.join(" ", send));
+        if (site.machine() instanceof Guest guest) {
+          System.out.println("Senders must run in the guest. Each line typed here runs there.");
+          runTypedCommands(guest);
+        }
+        display.follow(topic);
+      }
+    }
+  }
+
+  /** Returns how many messages were sent. */
+  private long sendInput(Testbed testbed, Site site, List<String> send)
+      throws IOException, InterruptedException {
+    // A copy in the testbed's folder, since the guest cannot see every file, nor the sender a pipe.
+    Path input = testbed.folder().resolve(file == null ? "sample.txt" : "input");
+    if (file == null) {
+      Files.write(
+          input,
+          IntStream.rangeClosed(1, SAMPLE_LINES)
+              .mapToObj(i -> "{\"shot\": %d, \"channel\": %d}".formatted(i, i % 8))
+              .toList());
+    } else {
+      try (var in = Files.newInputStream(file)) {
+        Files.copy(in, input);
+      }
+    }
+    System.out.printf(
+        "Sending %s with `rdma-kafka %s`.%n%n",
+        file == null ? "a sample" : file, String.join(" ", send));
+    List<String> arguments = new ArrayList<>(send);
+    arguments.add(input.toString());
+    String report = site.machine().startCli(arguments).awaitSuccess();
+    Matcher sent = Pattern.compile("Sent (\\d+) messages(?s).*").matcher(report);
+    if (!sent.find()) {
+      throw new IOException("The sender's report cannot be read: " + report);
+    }
+    System.out.println(sent.group());
+    return Long.parseLong(sent.group(1));
+  }
+
+  private static void runTypedCommands(Guest guest) {
+    Thread console =
+        new Thread(
+            () -> {
+              BufferedReader typed = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+              try {
+                for (String line; (line = typed.readLine()) != null; ) {
+                  Program program = guest.start("typed", List.of("bash", "-c", line));
+                  program.awaitEnd();
+                  System.out.print(program.output());
+                }
+              } catch (IOException | InterruptedException e) {
+                System.err.println("No more commands can be run. " + e.getMessage());
+              }
+            });
+    console.setDaemon(true);
+    console.start();
+  }
+
+  private static void requireReadable(@Nullable Path path) throws IOException {
+    if (path != null && (!Files.isReadable(path) || Files.isDirectory(path))) {
+      throw new IOException(
+          "Cannot read " + path + ": it is missing, a folder, or not yours to read.");
+    }
+  }
+}

@@ -1,0 +1,97 @@
+package io.rdmakafka.testbed.load;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.connector.Task;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.source.SourceConnector;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.apache.kafka.connect.source.SourceTask;
+
+/**
+ * The fastest that a source can be: it makes one sender's load from nothing, and waits for none.
+ */
+public final class CeilingConnector extends SourceConnector {
+  private Map<String, String> config = Map.of();
+
+  /** Turns one of our configs into the ceiling's, with the same converters and producer. */
+  public static void adapt(Map<String, String> config, Load load) {
+    config.put("connector.class", CeilingConnector.class.getName());
+    config.put("count", Long.toString(load.count()));
+    config.put("size", Integer.toString(load.size()));
+  }
+
+  @Override
+  public String version() {
+    return "1";
+  }
+
+  @Override
+  public void start(Map<String, String> properties) {
+    config = properties;
+  }
+
+  @Override
+  public Class<? extends Task> taskClass() {
+    return Maker.class;
+  }
+
+  @Override
+  public List<Map<String, String>> taskConfigs(int maxTasks) {
+    return List.of(config);
+  }
+
+  @Override
+  public void stop() {}
+
+  @Override
+  public ConfigDef config() {
+    return new ConfigDef();
+  }
+
+  /** The task. */
+  public static final class Maker extends SourceTask {
+    private static final Map<String, ?> PARTITION = Map.of("task", 0);
+    private static final int POLL_BYTES = 1 << 20;
+
+    private Numbered messages = new Numbered(Numbered.HEADER_BYTES);
+    private String topic = "";
+    private int perPoll;
+    private long count;
+    private long made;
+
+    @Override
+    public String version() {
+      return "1";
+    }
+
+    @Override
+    public void start(Map<String, String> properties) {
+      int size = Integer.parseInt(properties.get("size"));
+      messages = new Numbered(size);
+      perPoll = Math.max(1, POLL_BYTES / size);
+      count = Long.parseLong(properties.get("count"));
+      topic = String.valueOf(properties.get("topic"));
+    }
+
+    @Override
+    public List<SourceRecord> poll() throws InterruptedException {
+      if (made == count) {
+        Thread.sleep(100);
+      }
+      Map<String, ?> offset = Map.of("made", made);
+      List<SourceRecord> records = new ArrayList<>(perPoll);
+      for (; records.size() < perPoll && made < count; made++) {
+        records.add(
+            new SourceRecord(
+                PARTITION, offset, topic, Schema.BYTES_SCHEMA, messages.create(0, made)));
+      }
+      return records;
+    }
+
+    @Override
+    public void stop() {}
+  }
+}

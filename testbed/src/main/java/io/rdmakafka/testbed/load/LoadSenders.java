@@ -1,0 +1,88 @@
+package io.rdmakafka.testbed.load;
+
+import io.rdmakafka.transport.PlainSender;
+import io.rdmakafka.transport.TransportKind;
+import io.rdmakafka.transport.TransportOptions;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+
+/** The process behind a {@link Load}: a thread and a connection for each sender. */
+public final class LoadSenders implements Callable<Integer> {
+  @Option(names = "--transport")
+  TransportKind transport = TransportKind.VERBS;
+
+  @Option(names = "--to", required = true)
+  String to = "";
+
+  @Option(names = "--from", required = true)
+  String from = "";
+
+  @Option(names = "--senders")
+  int senders;
+
+  @Option(names = "--count")
+  long count;
+
+  @Option(names = "--size")
+  int size;
+
+  public static void main(String[] args) {
+    System.exit(
+        new CommandLine(new LoadSenders()).setCaseInsensitiveEnumValuesAllowed(true).execute(args));
+  }
+
+  @Override
+  public Integer call() throws IOException, InterruptedException, ExecutionException {
+    List<PlainSender> connections = new ArrayList<>();
+    while (connections.size() < senders) {
+      connections.add(connect());
+    }
+    List<FutureTask<Long>> tasks = new ArrayList<>();
+    for (PlainSender connection : connections) {
+      int sender = tasks.size();
+      tasks.add(new FutureTask<>(() -> send(connection, sender)));
+      new Thread(tasks.get(sender)).start();
+    }
+    boolean done;
+    do {
+      Thread.sleep(200);
+      done = tasks.stream().allMatch(FutureTask::isDone);
+      System.out.println("sent " + connections.stream().mapToLong(PlainSender::sent).sum() + ".");
+    } while (!done);
+    for (FutureTask<Long> task : tasks) {
+      task.get();
+    }
+    return 0;
+  }
+
+  private PlainSender connect() throws IOException {
+    int colon = to.lastIndexOf(':');
+    return PlainSender.connect(
+        new TransportOptions(transport, InetAddress.getByName(from)),
+        new InetSocketAddress(to.substring(0, colon), Integer.parseInt(to.substring(colon + 1))),
+        4 << 20,
+        Duration.ofMinutes(1));
+  }
+
+  private long send(PlainSender connection, int sender) throws IOException {
+    Numbered messages = new Numbered(size);
+    byte[] message = new byte[size];
+    try (connection) {
+      for (long number = 0; number < count; number++) {
+        messages.fill(message, sender, number);
+        connection.send(message, 0, size);
+      }
+      connection.flush();
+      return connection.sent();
+    }
+  }
+}

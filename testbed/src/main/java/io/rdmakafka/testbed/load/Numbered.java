@@ -1,0 +1,49 @@
+package io.rdmakafka.testbed.load;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Random;
+
+/** Messages that begin with their sender and number, and go on with noise that depends on both. */
+public final class Numbered {
+  public static final int HEADER_BYTES = 12;
+
+  private static final int SHIFTS = 251;
+
+  private final int size;
+  private final byte[] noise;
+
+  public Numbered(int size) {
+    if (size < HEADER_BYTES) {
+      throw new IllegalArgumentException("A message needs " + HEADER_BYTES + " bytes or more.");
+    }
+    this.size = size;
+    noise = new byte[size + SHIFTS];
+    new Random(size).nextBytes(noise);
+  }
+
+  public static int senderOf(byte[] message) {
+    return ByteBuffer.wrap(message).getInt(0);
+  }
+
+  public static long numberOf(byte[] message) {
+    return ByteBuffer.wrap(message).getLong(4);
+  }
+
+  public byte[] create(int sender, long number) {
+    int shift = shift(sender, number);
+    byte[] message = Arrays.copyOfRange(noise, shift, shift + size);
+    ByteBuffer.wrap(message).putInt(sender).putLong(number);
+    return message;
+  }
+
+  /** As {@link #create}, into an array of the right size. */
+  void fill(byte[] message, int sender, long number) {
+    System.arraycopy(noise, shift(sender, number), message, 0, size);
+    ByteBuffer.wrap(message).putInt(sender).putLong(number);
+  }
+
+  private static int shift(int sender, long number) {
+    return Math.floorMod(number + 31L * sender, SHIFTS);
+  }
+}
