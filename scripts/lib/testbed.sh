@@ -6,10 +6,11 @@ root=$(readlink -f "$(dirname "${BASH_SOURCE[0]}")/../..")
 source "$root/scripts/lib/packages.sh"
 
 is_built() {
-  local stamp=$root/testbed/target/built
-  [[ -f $stamp && -f $root/cli/target/rdma-kafka.jar && -d $root/connector/target ]] &&
-    [[ -z $(find "$root"/{pom.xml,native,connector,cli,testbed} -name target -prune \
-      -o -type f -newer "$stamp" -print -quit) ]]
+  local jar=$root/testbed/target/testbed.jar
+  [[ -f $jar && -f $root/cli/target/rdma-kafka.jar && -d $root/connector/target &&
+    -d $root/testbed/target/kafka ]] &&
+    [[ -z $(find "$root"/{pom.xml,{native,connector,cli,testbed}/{pom.xml,src}} -name test -prune \
+      -o -type f -newer "$jar" -print -quit) ]]
 }
 
 # Usage: run_testbed MAIN_CLASS [ARG]...
@@ -21,13 +22,12 @@ run_testbed() {
   if ! is_built; then
     echo "Building with Maven. The first time, this downloads Kafka and takes a few minutes."
     local log
-    if ! log=$(cd "$root" && mvn --batch-mode --quiet -Dmaven.test.skip package </dev/null 2>&1); then
+    if ! log=$(cd "$root" && mvn --batch-mode --quiet -Dmaven.test.skip -Dmaven.jar.forceCreation package </dev/null 2>&1); then
       echo "$log" >&2
       exit 1
     fi
-    touch "$root/testbed/target/built"
   fi
   exec java -XX:+UseSerialGC -Droot.dir="$root" -Dorg.slf4j.simpleLogger.defaultLogLevel=error \
-    --enable-native-access=ALL-UNNAMED \
+    -Djava.io.tmpdir="${TMPDIR:-/tmp}" --enable-native-access=ALL-UNNAMED \
     -cp "$root/testbed/target/testbed.jar:$root/cli/target/rdma-kafka.jar:$root/testbed/target/kafka/*" "$@"
 }

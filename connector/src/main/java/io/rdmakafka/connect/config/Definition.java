@@ -3,8 +3,6 @@ package io.rdmakafka.connect.config;
 import static org.apache.kafka.common.config.ConfigDef.Importance.HIGH;
 import static org.apache.kafka.common.config.ConfigDef.Importance.LOW;
 import static org.apache.kafka.common.config.ConfigDef.Importance.MEDIUM;
-import static org.apache.kafka.common.config.ConfigDef.Range.atLeast;
-import static org.apache.kafka.common.config.ConfigDef.Range.between;
 
 import io.rdmakafka.connect.plain.RecordHeader;
 import io.rdmakafka.connect.plain.RecordKey;
@@ -137,7 +135,7 @@ public final class Definition {
         Type.INT,
         7471,
         HIGH,
-        between(1, 65535),
+        range(1, 65535),
         "The port of task 0. Task i listens on this plus i.");
   }
 
@@ -149,7 +147,7 @@ public final class Definition {
         Type.INT,
         512,
         HIGH,
-        between(1, 1 << 18),
+        range(1, 1 << 18),
         """
         The receive buffers of one task, and so the most messages that can wait for Kafka. \
         On `verbs` they are pinned in memory. A task's pool must stay below 2 GiB.\
@@ -160,7 +158,7 @@ public final class Definition {
         Type.INT,
         68 * 1024,
         HIGH,
-        atLeast(1),
+        range(1, Integer.MAX_VALUE),
         "The bytes in one buffer, and so the largest message. A larger one ends its connection.");
     define(
         REPOST_ON,
@@ -194,7 +192,7 @@ public final class Definition {
         Type.INT,
         100_000,
         LOW,
-        atLeast(1),
+        range(1, Integer.MAX_VALUE),
         """
         The most records of one task that are with Connect and not yet settled. Each has a copy \
         of its payload on the heap.\
@@ -221,7 +219,7 @@ public final class Definition {
         Type.INT,
         10_000,
         LOW,
-        between(0, 60_000),
+        range(0, 60_000),
         "How long a starting task waits for a taken port, which its predecessor may still hold.");
     define(
         RNR_DELAY_MS,
@@ -229,7 +227,7 @@ public final class Definition {
         Type.DOUBLE,
         0.64,
         LOW,
-        between(0.01, 655),
+        rule("0.01 to 655", value -> value instanceof Double ms && ms >= 0.01 && ms <= 655),
         """
         On `verbs`, how long a sender that finds no buffer waits before its card tries again. \
         Rounded up to a value that the card can express.\
@@ -240,7 +238,7 @@ public final class Definition {
         Type.INT,
         0,
         LOW,
-        atLeast(0),
+        range(0, Integer.MAX_VALUE),
         """
         On `verbs`, how long our card waits for an acknowledgement before it sends again; \
         keepalives are all that it sends. Set it above the round trip of a long link. Rounded up \
@@ -268,6 +266,12 @@ public final class Definition {
         ConfigDef.Width.MEDIUM,
         title,
         validator instanceof Choice choice ? choice : null);
+  }
+
+  private static Validator range(int least, int most) {
+    return rule(
+        most == Integer.MAX_VALUE ? least + " or more" : least + " to " + most,
+        value -> value instanceof Integer n && n >= least && n <= most);
   }
 
   private static Validator rule(String allowed, Predicate<@Nullable Object> test) {

@@ -1,0 +1,244 @@
+package io.rdmakafka.connect;
+
+import io.rdmakafka.connect.pool.FakeConnection;
+import io.rdmakafka.connect.pool.Lender;
+import io.rdmakafka.connect.pool.PoolPlan;
+import io.rdmakafka.connect.settle.Ledger;
+import io.rdmakafka.connect.settle.Receipt;
+import io.rdmakafka.connect.settle.RepostOn;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Random;
+
+/**
+ * Drives the real lender and ledger with a model of the card and of Connect. The model keeps its
+ * own account of which messages are safe to forget, and each release is checked against that.
+ */
+final class PoolSimulation {
+  private static final class Message {
+    int slot;
+    long ticket;
+    Receipt receipt;
+    boolean written;
+    boolean dropped;
+    boolean safe;
+  }
+
+  private final Random random;
+  private final PoolPlan plan;
+  private final RepostOn mode;
+  private final boolean exactlyOnce;
+  private final Lender lender;
+  private final Ledger ledger;
+
+  private final List<FakeConnection> connections = new ArrayList<>();
+  private final Map<Long, Message> unreleased = new HashMap<>();
+  private final Queue<Message> inbox = new ArrayDeque<>();
+  private final List<Message> withConnect = new ArrayList<>();
+  private final List<Message> polled = new ArrayList<>();
+  private final List<Message> answered = new ArrayList<>();
+  private final List<Long> releases = new ArrayList<>();
+
+  PoolSimulation(long seed) {
+    random = new Random(seed);
+    int slots = 1 + random.nextInt(random.nextBoolean() ? 4 : 48);
+    plan = new PoolPlan(slots, 1 + random.nextInt(Math.min(slots, 6)));
+    mode = RepostOn.values()[random.nextInt(2)];
+    exactlyOnce = random.nextInt(3) == 0;
+    lender = new Lender(plan);
+    ledger = new Ledger(mode, this::onRelease);
+  }
+
+  void run(int steps) throws IOException {
+    for (int i = 0; i < steps; i++) {
+      switch (random.nextInt(12)) {
+        case 0 -> connectOrDisconnect();
+        case 1, 2, 3 -> receive();
+        case 4, 5 -> poll(1 + random.nextInt(8));
+        case 6, 7, 8 -> workerProgresses();
+        case 9 -> repeatACallback();
+        default -> repost();
+      }
+      checkSlots();
+    }
+    if (random.nextBoolean()) {
+      cancel();
+    } else {
+      finish();
+    }
+  }
+
+  private void connectOrDisconnect() {
+    if (connections.isEmpty() || random.nextInt(3) > 0) {
+      FakeConnection connection = new FakeConnection();
+      boolean admitted = lender.admit(connection);
+      check(admitted == (connections.size() < plan.maxConnections()), "the connection limit holds");
+      if (admitted) {
+        connections.add(connection);
+      }
+    } else {
+      lender.leave(connections.remove(random.nextInt(connections.size())));
+    }
+  }
+
+  private void receive() {
+    if (connections.isEmpty()) {
+      return;
+    }
+    FakeConnection connection = connections.get(random.nextInt(connections.size()));
+    for (int n = 1 + random.nextInt(6); n > 0 && !connection.receiveQueue.isEmpty(); n--) {
+      Message message = new Message();
+      message.slot = connection.receiveQueue.remove();
+      message.ticket = lender.fill(connection, message.slot);
+      unreleased.put(message.ticket, message);
+      inbox.add(message);
+    }
+  }
+
+  private void poll(int limit) {
+    polled.stream().filter(m -> m.dropped).forEach(m -> m.safe = true);
+    polled.removeIf(m -> m.safe);
+    ledger.onPoll();
+    for (int n = 0; n < limit && !inbox.isEmpty(); n++) {
+      Message message = inbox.remove();
+      message.receipt = ledger.open(message.ticket, 1);
+      withConnect.add(message);
+      polled.add(message);
+    }
+  }
+
+  private void workerProgresses() {
+    if (exactlyOnce) {
+      endTransaction();
+    } else if (withConnect.isEmpty() || random.nextInt(4) == 0) {
+      storeOffset();
+    } else {
+      Message message = withConnect.remove(random.nextInt(withConnect.size()));
+      message.dropped = random.nextInt(4) == 0;
+      callBack(message);
+    }
+  }
+
+  private void callBack(Message message) {
+    message.written = !message.dropped;
+    message.safe |= message.written && mode == RepostOn.RECORD_COMMIT;
+    answered.add(message);
+    ledger.onCallback(message.receipt, message.written);
+  }
+
+  /** The stored offset is that of the last written record before the first open one. */
+  private void storeOffset() {
+    long stored = 0;
+    for (Message message : polled) {
+      if (!message.written && !message.dropped) {
+        break;
+      }
+      stored = message.written ? message.receipt.sequence() : stored;
+    }
+    for (Message message : polled) {
+      message.safe |= mode == RepostOn.OFFSET_COMMIT && message.receipt.sequence() <= stored;
+    }
+    if (mode == RepostOn.OFFSET_COMMIT) {
+      ledger.onOffsetStored(stored);
+    }
+  }
+
+  /** With every record filtered there is no transaction, and the callbacks wait for a later one. */
+  private void endTransaction() {
+    boolean allFiltered = random.nextBoolean();
+    withConnect.forEach(m -> m.dropped |= allFiltered);
+    if (withConnect.stream().anyMatch(m -> !m.dropped)) {
+      withConnect.forEach(this::callBack);
+      withConnect.clear();
+    }
+    polled.forEach(m -> m.safe |= m.written);
+    ledger.onCommitBetweenPolls();
+    if (mode == RepostOn.OFFSET_COMMIT) {
+      storeOffsetOfTransaction();
+    }
+  }
+
+  private void storeOffsetOfTransaction() {
+    long stored =
+        answered.stream()
+            .filter(m -> m.written)
+            .mapToLong(m -> m.receipt.sequence())
+            .max()
+            .orElse(0);
+    polled.forEach(m -> m.safe |= m.receipt.sequence() <= stored);
+    ledger.onOffsetStored(stored);
+  }
+
+  private void repeatACallback() {
+    if (!answered.isEmpty()) {
+      ledger.onCallback(
+          answered.get(random.nextInt(answered.size())).receipt, random.nextBoolean());
+    }
+  }
+
+  private void onRelease(long ticket) {
+    check(
+        unreleased.containsKey(ticket) && !releases.contains(ticket), "a ticket is released once");
+    check(unreleased.get(ticket).safe, "no slot is released before its record is settled");
+    releases.add(ticket);
+  }
+
+  private void repost() throws IOException {
+    releases.forEach(unreleased::remove);
+    releases.forEach(lender::release);
+    releases.clear();
+    lender.lend();
+    if (unreleased.isEmpty()) {
+      for (FakeConnection connection : connections) {
+        check(connection.receiveQueue.size() >= plan.floor(), "every connection gets its floor");
+      }
+    }
+  }
+
+  private void checkSlots() {
+    List<Integer> inUse = new ArrayList<>();
+    unreleased.values().forEach(m -> inUse.add(m.slot));
+    for (FakeConnection connection : connections) {
+      check(connection.receiveQueue.size() <= plan.maxPosted(), "a receive queue never overfills");
+      inUse.addAll(connection.receiveQueue);
+    }
+    check(inUse.stream().distinct().count() == inUse.size(), "a slot is in one place");
+    check(inUse.size() + lender.freeSlots() == plan.slots(), "no slot leaks");
+  }
+
+  /** A cancelled task is told "not written" of its open records, and hears a last commit. */
+  private void cancel() {
+    ledger.onCommitBetweenPolls();
+    withConnect.forEach(m -> ledger.onCallback(m.receipt, false));
+    long notInKafka =
+        unreleased.values().stream()
+            .filter(m -> m.receipt != null && !m.written && !releases.contains(m.ticket))
+            .count();
+    check(ledger.unconfirmed() == notInKafka, "a stop counts what Kafka does not have");
+  }
+
+  /** With no more messages and a healthy worker, every slot must come home. */
+  private void finish() throws IOException {
+    connections.forEach(lender::leave);
+    connections.clear();
+    for (int round = 0; round < 2000 && lender.freeSlots() < plan.slots(); round++) {
+      poll(plan.slots());
+      workerProgresses();
+      repost();
+    }
+    check(lender.freeSlots() == plan.slots(), "the pool drains");
+    check(ledger.unsettled() == 0, "the ledger empties");
+    check(ledger.withheldRecords() == withConnect.size(), "withheld records are counted");
+  }
+
+  private static void check(boolean holds, String invariant) {
+    if (!holds) {
+      throw new AssertionError("Broken: " + invariant);
+    }
+  }
+}

@@ -1,0 +1,103 @@
+package io.rdmakafka.connect;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rdmakafka.connect.config.Risks;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.config.ConfigValue;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RdmaSourceConnectorTest {
+  private static final String RAW =
+      "value.converter=org.apache.kafka.connect.converters.ByteArrayConverter";
+
+  private final RdmaSourceConnector connector = new RdmaSourceConnector();
+
+  /** Reads {@code name=value} pairs with spaces between. */
+  static Map<String, String> config(String pairs) {
+    Map<String, String> config = new HashMap<>(Map.of("topic", "t"));
+    Pattern.compile("(\\S+?)=(\\S*)")
+        .matcher(pairs)
+        .results()
+        .forEach(pair -> config.put(pair.group(1), pair.group(2)));
+    return config;
+  }
+
+  private Map<String, String> errors(Map<String, String> config) {
+    Map<String, String> errors = new HashMap<>();
+    for (ConfigValue value : connector.validate(config).configValues()) {
+      value.errorMessages().forEach(message -> errors.merge(value.name(), message, String::concat));
+    }
+    return errors;
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "",
+        "rdma.buffer.count=1",
+        "rdma.transport=Fabric rdma.listen.address=0.0.0.0 rdma.repost.on=OFFSET-COMMIT",
+        "record.headers=Sender,receive-time record.key=immediate",
+        "rdma.buffer.size=1000000 " + RAW,
+        "rdma.buffer.size=2000000 producer.override.max.request.size=2100000 " + RAW,
+        "rdma.listen.port=65534 tasks.max=2",
+        "value.converter=StringConverter transforms=decode"
+      })
+  void accepts(String pairs) {
+    assertThat(errors(config(pairs))).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          topic=a/b                                    | topic                | letters, digits
+          rdma.transport=tcp                           | rdma.transport       | verbs, fabric
+          record.headers=sender,time                   | record.headers       | receive-time
+          rdma.listen.address=192.0.2.1:7471           | rdma.listen.address  | without a port
+          rdma.listen.address=192.0.2.300              | rdma.listen.address  | IP address
+          rdma.listen.address=192.0.2.0/33             | rdma.listen.address  | from 0 to 32
+          rdma.listen.address=0.0.0.0                  | rdma.listen.address  | one device
+          rdma.listen.port=65535 tasks.max=2           | rdma.listen.port     | pass port 65535
+          rdma.buffer.count=8 rdma.max.connections=9   | rdma.max.connections | rdma.buffer.count=8
+          rdma.buffer.count=40000                      | rdma.buffer.count    | below 2 GiB
+          rdma.buffer.size=64k                         | rdma.buffer.size     | Not a number
+          rdma.buffer.size=1048576 value.converter=ByteArrayConverter | rdma.buffer.size | max.request.size is 1048576
+          rdma.buffer.size=900000                      | rdma.buffer.size     | base64
+          producer.override.buffer.memory=65536        | rdma.buffer.size     | buffer.memory is 65536
+          topic.creation.default.max.message.bytes=999 | rdma.buffer.size     | max.message.bytes is 999
+          rdma.keepalive.timeout.ms=30                 | rdma.keepalive.timeout.ms | 2000 and more
+          rdma.rnr.delay.ms=NaN                        | rdma.rnr.delay.ms    | 0.01 to 655
+          rdma.bufer.count=3                           | rdma.bufer.count     | no setting
+          record.key=sender key.converter=ByteArray    | record.key           | StringConverter
+          value.converter=org.apache.kafka.connect.storage.StringConverter | payload.format | ByteArrayConverter
+          """)
+  void refuses(String pairs, String setting, String message) {
+    Map<String, String> errors = errors(config(pairs));
+
+    assertThat(errors).containsOnlyKeys(setting);
+    assertThat(errors.get(setting)).contains(message);
+  }
+
+  @Test
+  void theTopicIsRequired() {
+    assertThat(errors(Map.of())).containsOnlyKeys("topic");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "errors.tolerance=ALL, errors.tolerance",
+    "producer.override.acks=1, acks=1",
+    "producer.override.max.in.flight.requests.per.connection=5, enable.idempotence"
+  })
+  void warnsOfSettingsThatCanLoseOrReorder(String pairs, String warning) {
+    assertThat(Risks.in(config(pairs))).singleElement().asString().contains(warning);
+    assertThat(Risks.in(config("producer.override.acks=-1 errors.tolerance=none"))).isEmpty();
+  }
+}

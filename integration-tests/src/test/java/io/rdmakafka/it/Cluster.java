@@ -1,0 +1,69 @@
+package io.rdmakafka.it;
+
+import io.rdmakafka.testbed.Site;
+import io.rdmakafka.testbed.Testbed;
+import io.rdmakafka.testbed.Worker;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.TestInstance;
+
+/** One broker and one main worker for a whole test class. Their logs stay in target/logs. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class Cluster {
+  Testbed testbed;
+  Site site;
+  Worker worker;
+
+  private final Deque<AutoCloseable> afterTest = new ArrayDeque<>();
+
+  abstract Site openSite() throws IOException, InterruptedException;
+
+  @BeforeAll
+  void startCluster() throws Exception {
+    testbed =
+        new Testbed(Path.of("target", "logs"), true, Path.of(System.getProperty("java.io.tmpdir")));
+    site = openSite();
+    worker =
+        testbed.startWorker(
+            site.machine(), new Worker.Launch("worker-distributed.properties", true));
+  }
+
+  @AfterEach
+  void cleanUp() throws Exception {
+    while (!afterTest.isEmpty()) {
+      afterTest.pop().close();
+    }
+  }
+
+  @AfterAll
+  void stopCluster() {
+    if (testbed != null) {
+      testbed.close();
+    }
+  }
+
+  <T extends AutoCloseable> T closeAfterTest(T resource) {
+    afterTest.push(resource);
+    return resource;
+  }
+
+  Worker startExtraWorker(Worker.Launch launch) throws Exception {
+    Worker extra = testbed.startWorker(site.machine(), launch);
+    closeAfterTest(extra.program()::kill);
+    return extra;
+  }
+
+  /** Prepares a connector from a file in config/, with {@code name=value} changes. */
+  Pipeline prepare(Worker on, String file, int partitions, String... changes) throws Exception {
+    return closeAfterTest(new Pipeline(testbed, site, on, file, partitions, changes));
+  }
+
+  Pipeline start(String... changes) throws Exception {
+    return prepare(worker, "verbs.json", 1, changes).start();
+  }
+}

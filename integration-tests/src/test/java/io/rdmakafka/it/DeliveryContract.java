@@ -1,0 +1,260 @@
+package io.rdmakafka.it;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rdmakafka.testbed.Program;
+import io.rdmakafka.testbed.Vitals;
+import io.rdmakafka.testbed.Wait;
+import io.rdmakafka.testbed.load.Load;
+import io.rdmakafka.testbed.load.Numbered;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.junit.jupiter.api.Test;
+
+/** What the packaged plugin does in a real worker, on either transport. */
+abstract class DeliveryContract extends Cluster {
+  private static final Duration OUTAGE = Duration.ofSeconds(20);
+
+  static byte[] bytes(String text) {
+    return text.getBytes(UTF_8);
+  }
+
+  static String text(byte[] bytes) {
+    return bytes == null ? null : new String(bytes, UTF_8);
+  }
+
+  private static String header(ConsumerRecord<?, ?> record, String name) {
+    return record.headers().lastHeader(name) == null
+        ? null
+        : text(record.headers().lastHeader(name).value());
+  }
+
+  @Test
+  void fourSendersPassThrough64Buffers() throws Exception {
+    start("rdma.buffer.count=64").pass(new Load(4, 50_000, 100));
+  }
+
+  @Test
+  void oneBufferLastsALongRun() throws Exception {
+    start("rdma.buffer.count=1").pass(new Load(1, 5_000, 100));
+  }
+
+  @Test
+  void emptyFullAndLargeMessagesArriveIntact() throws Exception {
+    byte[] large = new byte[512 * 1024];
+    new Random(1).nextBytes(large);
+    byte[] full = new byte[600_001];
+    new Random(2).nextBytes(full);
+    Pipeline pipeline = start("rdma.buffer.count=2", "rdma.buffer.size=" + full.length);
+
+    pipeline.send(0, List.of("--whole-file"), new byte[0], full, large, new byte[0]).awaitSuccess();
+
+    assertThat(pipeline.topic.read(4))
+        .extracting(ConsumerRecord::value)
+        .containsExactly(new byte[0], full, large, new byte[0]);
+  }
+
+  @Test
+  void aFrozenBrokerStallsSendersWithinOnePoolAndLosesNothing() throws Exception {
+    Pipeline pipeline = start("rdma.buffer.count=64");
+    Load load = new Load(4, 15_000, 1024);
+    Vitals vitals = closeAfterTest(worker.vitals());
+    long heapBefore = vitals.liveHeap();
+    Program senders = pipeline.start(load);
+    senders.awaitWhileRunning("the first records", () -> pipeline.topic.size() > 0);
+
+    Program broker = testbed.broker().program();
+    broker.signal("STOP");
+    long frozenAt = System.currentTimeMillis();
+    long sentWhileFrozen;
+    long heapWhileFrozen;
+    try {
+      Thread.sleep(OUTAGE.toMillis()); // The fault's length, not a wait for anything.
+      sentWhileFrozen = Load.sent(senders);
+      heapWhileFrozen = vitals.liveHeap();
+      assertThat(senders.hasEnded()).isFalse();
+    } finally {
+      broker.signal("CONT");
+    }
+
+    // A record's timestamp is when the producer took it. The guest's clock may be a second off.
+    long[] takenByMidOutage = {0};
+    pipeline.topic.read(
+        load.total(),
+        load.checker()
+            .andThen(r -> takenByMidOutage[0] += r.timestamp() < frozenAt + 10_000 ? 1 : 0));
+    senders.awaitSuccess();
+    assertThat(takenByMidOutage[0]).isLessThan(load.total() - 64);
+    assertThat(sentWhileFrozen).isLessThanOrEqualTo(takenByMidOutage[0] + 64);
+    assertThat(heapWhileFrozen).isLessThan(heapBefore + (8 << 20));
+    assertThat(pipeline.logLines("Listening on")).hasSize(1);
+  }
+
+  @Test
+  void aPausedTaskTakesOnePoolAndResumesWithNothingLost() throws Exception {
+    Pipeline pipeline = start("rdma.buffer.count=128", "rdma.max.connections=1");
+    pipeline.pause();
+    Load load = new Load(1, 2_000, 100);
+
+    Program sender = pipeline.start(load);
+    sender.awaitWhileRunning("the pool to fill", () -> Load.sent(sender) >= 128);
+
+    assertThat(pipeline.topic.size()).isZero();
+    assertThat(Load.sent(sender)).isEqualTo(128);
+    pipeline.order("resume");
+    load.verify(pipeline.topic);
+    sender.awaitSuccess();
+  }
+
+  @Test
+  void aStopCountsWhatItLosesAndTheSenderIsTold() throws Exception {
+    Pipeline pipeline = start("rdma.buffer.count=64", "rdma.max.connections=1");
+    pipeline.pause();
+    Program sender = pipeline.start(new Load(1, 1_000, 100));
+    sender.awaitWhileRunning("the pool to fill", () -> Load.sent(sender) >= 64);
+
+    pipeline.order("stop");
+
+    assertThat(pipeline.awaitLog("not confirmed by Kafka", 1)).contains("64 are lost, and 0 were");
+    assertThat(sender.awaitEnd()).isNotZero();
+  }
+
+  @Test
+  void keyedSendersKeepTheirOrderOnSixPartitions() throws Exception {
+    Pipeline pipeline = prepare(worker, "keyed.json", 6, "record.key=connection").start();
+    Load load = new Load(12, 1_000, 100);
+    Map<Integer, Set<Integer>> partitionsBySender = new HashMap<>();
+
+    Program senders = pipeline.start(load);
+    pipeline.topic.read(
+        load.total(),
+        load.checker()
+            .andThen(
+                record ->
+                    partitionsBySender
+                        .computeIfAbsent(Numbered.senderOf(record.value()), s -> new HashSet<>())
+                        .add(record.partition())));
+
+    senders.awaitSuccess();
+    assertThat(partitionsBySender.values()).allMatch(partitions -> partitions.size() == 1);
+    assertThat(new HashSet<>(partitionsBySender.values())).hasSizeGreaterThan(1);
+  }
+
+  @Test
+  void keyedBySenderOrderSurvivesAReconnectAndHeadersSayWhoAndWhen() throws Exception {
+    Pipeline pipeline = prepare(worker, "keyed.json", 6).start();
+
+    pipeline.send(0, List.of("--immediate", "4294967295"), bytes("a\r\nb")).awaitSuccess();
+    pipeline.send(0, List.of(), bytes("c\n")).awaitSuccess();
+
+    List<ConsumerRecord<byte[], byte[]>> records = pipeline.topic.read(3);
+    assertThat(records).extracting(r -> text(r.value())).containsExactly("a", "b", "c");
+    assertThat(records).extracting(ConsumerRecord::offset).containsExactly(0L, 1L, 2L);
+    assertThat(records)
+        .extracting(r -> header(r, "rdma.immediate"))
+        .containsExactly("4294967295", "4294967295", null);
+    for (ConsumerRecord<byte[], byte[]> record : records) {
+      assertThat(text(record.key())).isEqualTo(site.senderIp());
+      assertThat(header(record, "rdma.sender")).matches(Pattern.quote(site.senderIp()) + ":\\d+");
+      assertThat(Long.parseLong(header(record, "rdma.receive.time.us")) / 1000)
+          .isBetween(record.timestamp() - 60_000, record.timestamp());
+    }
+  }
+
+  @Test
+  void eachTaskHasItsPortAndTheImmediateCanBeTheKey() throws Exception {
+    Pipeline pipeline = start("tasks.max=2", "record.key=immediate");
+
+    String report = pipeline.send(1, List.of("--immediate", "7"), bytes("one")).awaitSuccess();
+    pipeline.send(0, List.of(), bytes("zero")).awaitSuccess();
+
+    assertThat(report).contains("Sent 1 messages", "Sent is not committed");
+    assertThat(pipeline.topic.read(2))
+        .allMatch(record -> record.headers().toArray().length == 0)
+        .extracting(record -> text(record.key()) + " " + text(record.value()))
+        .containsExactlyInAnyOrder("7 one", "null zero");
+  }
+
+  @Test
+  void aBadSenderCostsOnlyItsOwnConnection() throws Exception {
+    Pipeline pipeline = start("rdma.buffer.size=100", "rdma.max.connections=2");
+    Program bystander = pipeline.connectIdleSender();
+
+    Program oversized = pipeline.send(0, List.of(), bytes("fits\n" + "x".repeat(101)));
+    assertThat(oversized.awaitEnd()).isEqualTo(1);
+    assertThat(oversized.output()).contains("rdma.buffer.size");
+    assertThat(pipeline.awaitLog("larger than a receive buffer", 1))
+        .contains(site.senderIp(), "100 bytes", "rdma.buffer.size");
+    assertThat(text(pipeline.topic.read(1).get(0).value())).isEqualTo("fits");
+
+    pipeline.connectIdleSender();
+    Program surplus = pipeline.send(0, List.of(), bytes("refused"));
+    assertThat(surplus.awaitEnd()).isEqualTo(1);
+    assertThat(surplus.output()).contains("limit of 2 connections", "rdma.max.connections");
+
+    assertThat(pipeline.logLines("ConnectionLog - Refused sender " + site.senderIp())).hasSize(1);
+    assertThat(pipeline.logLines("ConnectionLog - Dropped sender")).hasSize(1);
+    assertThat(pipeline.logLines("is gone")).isEmpty();
+    assertThat(bystander.hasEnded()).isFalse();
+  }
+
+  @Test
+  void aKilledSendersMessagesAreKeptAndItsPlaceIsFreed() throws Exception {
+    Pipeline pipeline = start("rdma.max.connections=1", "rdma.buffer.count=16");
+    Load endless = new Load(1, 1_000_000, 60_000);
+    Program sender = pipeline.start(endless);
+    sender.awaitWhileRunning("some records", () -> pipeline.topic.size() > 20);
+
+    sender.kill();
+
+    String line = pipeline.awaitLog(" messages", 1);
+    Matcher count =
+        Pattern.compile(site.senderIp() + ":\\d+ .*after (\\d+) messages").matcher(line);
+    assertThat(count.find()).as(line).isTrue();
+    pipeline.topic.read(Long.parseLong(count.group(1)), endless.checker());
+    pipeline.pass(new Load(1, 100, 100));
+  }
+
+  @Test
+  void fiftyRestartsLeaveNothingBehind() throws Exception {
+    Pipeline pipeline = start();
+    Vitals vitals = closeAfterTest(worker.vitals());
+    pipeline.pass(new Load(1, 100, 100));
+    pipeline.restartTask();
+    Footprint before = Footprint.of(site.machine(), worker, vitals);
+    assertThat(before.pinnedKiB()).isGreaterThanOrEqualTo(pinnedKiBOfDefaultPool());
+
+    for (int i = 0; i < 50; i++) {
+      if (i % 10 == 0) {
+        pipeline.connectIdleSender();
+      }
+      pipeline.restartTask();
+    }
+
+    awaitFootprint(vitals, before);
+    pipeline.pass(new Load(1, 100, 100));
+  }
+
+  abstract long pinnedKiBOfDefaultPool();
+
+  /** Kafka's own clients take a moment to close theirs. */
+  private void awaitFootprint(Vitals vitals, Footprint before)
+      throws InterruptedException, IOException {
+    try {
+      Wait.until("less", () -> Footprint.of(site.machine(), worker, vitals).isWithin(before));
+    } catch (IOException e) {
+      throw new AssertionError(
+          "From " + before + " to " + Footprint.of(site.machine(), worker, vitals), e);
+    }
+  }
+}

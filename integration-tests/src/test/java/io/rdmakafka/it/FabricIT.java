@@ -1,0 +1,83 @@
+package io.rdmakafka.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.rdmakafka.testbed.Project;
+import io.rdmakafka.testbed.Site;
+import io.rdmakafka.testbed.Worker;
+import io.rdmakafka.testbed.load.Load;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** The fabric transport on loopback, and what does not depend on the transport. */
+class FabricIT extends DeliveryContract {
+  @Override
+  Site openSite() {
+    return Site.fabric(testbed.host());
+  }
+
+  @Override
+  long pinnedKiBOfDefaultPool() {
+    return 0;
+  }
+
+  private JsonNode validate(Map<String, String> config) throws Exception {
+    config.put("name", "validated");
+    return worker
+        .api()
+        .call("PUT", "/connector-plugins/RdmaSourceConnector/config/validate", config);
+  }
+
+  @Test
+  void everyShippedConfigIsValid() throws Exception {
+    try (DirectoryStream<Path> files = Files.newDirectoryStream(Project.config(""), "*.json")) {
+      int count = 0;
+      for (Path file : files) {
+        assertThat(validate(Project.connectorConfig(file)).get("error_count").asInt())
+            .as(file.toString())
+            .isZero();
+        count++;
+      }
+      assertThat(count).isPositive();
+    }
+  }
+
+  @Test
+  void theValidateEndpointReportsConflicts() throws Exception {
+    Map<String, String> config = Project.connectorConfig(Project.config("verbs.json"));
+    config.putAll(Map.of("rdma.buffer.count", "4", "rdma.max.connections", "5", "rdma.typo", "1"));
+
+    JsonNode result = validate(config);
+
+    assertThat(result.get("error_count").asInt()).isEqualTo(2);
+    assertThat(result.toString()).contains("a buffer of its own", "no setting rdma.typo");
+  }
+
+  @Test
+  void aBufferThatTheProducerCouldNotSendIsRefusedAtCreation() throws Exception {
+    Pipeline pipeline = prepare(worker, "verbs.json", 1, "rdma.buffer.size=1048576");
+
+    assertThatThrownBy(() -> worker.api().create(pipeline.name, pipeline.config))
+        .hasMessageContainingAll("rdma.buffer.size=1048576", "producer.override.max.request.size");
+  }
+
+  @Test
+  void theLargestBufferThatPassesValidationReallyFits() throws Exception {
+    int size = 1024 * 1024 - 1024;
+    prepare(worker, "keyed.json", 1, "rdma.buffer.count=4", "rdma.buffer.size=" + size)
+        .start()
+        .pass(new Load(1, 8, size));
+  }
+
+  @Test
+  void aStandaloneWorkerRunsItToo() throws Exception {
+    Worker standalone = startExtraWorker(new Worker.Launch("worker-standalone.properties", false));
+
+    prepare(standalone, "fabric.json", 1).start().pass(new Load(2, 5_000, 100));
+  }
+}

@@ -1,0 +1,172 @@
+package io.rdmakafka.it;
+
+import io.rdmakafka.testbed.Host;
+import io.rdmakafka.testbed.Program;
+import io.rdmakafka.testbed.Project;
+import io.rdmakafka.testbed.Site;
+import io.rdmakafka.testbed.Testbed;
+import io.rdmakafka.testbed.Topic;
+import io.rdmakafka.testbed.Worker;
+import io.rdmakafka.testbed.load.Load;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** One connector under test, with a topic and ports of its own, and its senders. */
+final class Pipeline implements AutoCloseable {
+  final int port = Host.freePorts(2);
+  final String name = "test-" + port;
+  final Map<String, String> config;
+  final Topic topic;
+
+  private final Path folder;
+  private final Site site;
+  private final Worker worker;
+  private final int logStart;
+  private final List<Program> senders = new ArrayList<>();
+  private boolean created;
+
+  Pipeline(
+      Testbed testbed, Site site, Worker worker, String file, int partitions, String... changes)
+      throws IOException, InterruptedException {
+    this.folder = testbed.folder();
+    this.site = site;
+    this.worker = worker;
+    logStart = worker.program().output().length();
+    topic = testbed.broker().createTopic(name, partitions);
+    config = site.connectorConfig(Project.config(file), name, port);
+    for (String change : changes) {
+      int equals = change.indexOf('=');
+      config.put(change.substring(0, equals), change.substring(equals + 1));
+    }
+  }
+
+  Pipeline start() throws IOException, InterruptedException {
+    created = true;
+    worker.api().start(name, config);
+    return this;
+  }
+
+  /** Returns the first line of the task's status, which is what a user sees first. */
+  String startAndFail() throws IOException, InterruptedException {
+    created = true;
+    worker.api().create(name, config);
+    return awaitFailure();
+  }
+
+  String awaitFailure() throws IOException, InterruptedException {
+    String trace = worker.api().awaitTask(name, 0, "FAILED").get("trace").asText();
+    return trace.lines().findFirst().orElseThrow();
+  }
+
+  /** Takes pause, resume or stop. */
+  void order(String action) throws IOException, InterruptedException {
+    worker.api().call("PUT", "/connectors/" + name + "/" + action);
+  }
+
+  void pause() throws IOException, InterruptedException {
+    order("pause");
+    worker.api().awaitTask(name, 0, "PAUSED");
+  }
+
+  void restartTask() throws IOException, InterruptedException {
+    long before = countLogLines("Listening on");
+    worker.api().call("POST", "/connectors/" + name + "/tasks/0/restart");
+    awaitLog("Listening on", before + 1);
+  }
+
+  /** The sequence in Connect's offset store, or 0. */
+  long storedSequence() throws IOException, InterruptedException {
+    return worker
+        .api()
+        .call("GET", "/connectors/" + name + "/offsets")
+        .at("/offsets/0/offset/sequence")
+        .asLong();
+  }
+
+  Program start(Load load) throws IOException {
+    return track(load.start(site, port));
+  }
+
+  /** Sends a load, and checks every record of it. */
+  void pass(Load load) throws IOException, InterruptedException {
+    Program program = start(load);
+    load.verify(topic);
+    program.awaitSuccess();
+  }
+
+  /** Starts {@code rdma-kafka send} with one file for each of the contents. */
+  Program send(int task, List<String> options, byte[]... contents) throws IOException {
+    List<String> arguments = sendArguments(task);
+    arguments.addAll(options);
+    for (byte[] content : contents) {
+      arguments.add(Files.write(Files.createTempFile(folder, "input", ""), content).toString());
+    }
+    return track(site.machine().startCli(arguments));
+  }
+
+  /** Starts a sender that sends the line "idle" and then stays connected, and reads that record. */
+  Program connectIdleSender() throws IOException {
+    List<String> java = new ArrayList<>(List.of("-jar", Project.CLI_JAR.toString()));
+    java.addAll(sendArguments(0));
+    // A named pipe opened for writing too never ends.
+    String script = "mkfifo \"$0\"; exec <>\"$0\"; rm \"$0\"; echo idle >&0; exec \"$@\"";
+    List<String> command =
+        new ArrayList<>(List.of("bash", "-c", script, "/dev/shm/" + name + "-" + senders.size()));
+    command.addAll(site.machine().java(java));
+    Program program = track(site.machine().start("idle", command));
+    topic.read(1);
+    return program;
+  }
+
+  /** The worker's log lines, since this pipeline began, that contain a text. */
+  List<String> logLines(String text) throws IOException {
+    return worker
+        .program()
+        .output()
+        .substring(logStart)
+        .lines()
+        .filter(l -> l.contains(text))
+        .toList();
+  }
+
+  /** Waits for the {@code count}th such line, and returns it. */
+  String awaitLog(String text, long count) throws IOException, InterruptedException {
+    worker
+        .program()
+        .awaitWhileRunning("the log to say: " + text, () -> countLogLines(text) >= count);
+    return logLines(text).get((int) count - 1);
+  }
+
+  Program track(Program sender) {
+    senders.add(sender);
+    return sender;
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (topic) {
+      for (Program sender : senders) {
+        sender.kill();
+      }
+      if (created) {
+        worker.api().delete(name);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private long countLogLines(String text) throws IOException {
+    return logLines(text).size();
+  }
+
+  private List<String> sendArguments(int task) {
+    List<String> arguments = new ArrayList<>(List.of("send", "--plain"));
+    arguments.addAll(site.senderOptions(port + task));
+    return arguments;
+  }
+}
