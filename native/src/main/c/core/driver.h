@@ -81,11 +81,11 @@ struct rkt_sink {
 
 /* One piece of work, checked and ready for the device. */
 struct rkt_request {
-    enum rkt_op op;
     uint64_t id; /* comes back in the completion */
     void *buffer;
-    uint32_t length;
     void *registration;
+    enum rkt_op op;
+    uint32_t length;
     uint32_t immediate;
 };
 

@@ -48,7 +48,7 @@ final class PoolSimulation {
     random = new Random(seed);
     int slots = 1 + random.nextInt(random.nextBoolean() ? 4 : 48);
     plan = new PoolPlan(slots, 1 + random.nextInt(Math.min(slots, 6)));
-    mode = RepostOn.values()[random.nextInt(2)];
+    mode = random.nextBoolean() ? RepostOn.RECORD_COMMIT : RepostOn.OFFSET_COMMIT;
     exactlyOnce = random.nextInt(3) == 0;
     lender = new Lender(plan);
     ledger = new Ledger(mode, this::onRelease);

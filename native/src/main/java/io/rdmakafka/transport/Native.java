@@ -50,6 +50,7 @@ final class Native {
   static native String noticeText(int notice);
 
   /** Called from C. */
+  @SuppressWarnings("EnumOrdinal") // The contract tests hold both enums to one order.
   static TransportException exception(int cause, String text) {
     return new TransportException(TransportException.Reason.values()[cause], text);
   }

@@ -19,6 +19,7 @@ public final class Vitals implements AutoCloseable {
   private final MemoryMXBean memory;
   private final ThreadMXBean threads;
 
+  @SuppressWarnings("BanJNDI") // The other end is our own worker, on loopback.
   Vitals(int port) throws IOException {
     connector =
         JMXConnectorFactory.connect(

@@ -13,7 +13,6 @@ import java.util.function.Predicate;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigDef.LambdaValidator;
-import org.apache.kafka.common.config.ConfigDef.Type;
 import org.apache.kafka.common.config.ConfigDef.Validator;
 import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
@@ -57,7 +56,7 @@ public final class Definition {
     define(
         TOPIC,
         "Topic",
-        Type.STRING,
+        ConfigDef.Type.STRING,
         ConfigDef.NO_DEFAULT_VALUE,
         HIGH,
         rule(
@@ -67,7 +66,7 @@ public final class Definition {
     define(
         PAYLOAD_FORMAT,
         "Payload format",
-        Type.STRING,
+        ConfigDef.Type.STRING,
         "bytes",
         LOW,
         new Choice(List.of("bytes")),
@@ -78,7 +77,7 @@ public final class Definition {
     define(
         RECORD_KEY,
         "Key",
-        Type.STRING,
+        ConfigDef.Type.STRING,
         Choice.word(RecordKey.NONE),
         MEDIUM,
         Choice.of(RecordKey.values()),
@@ -91,7 +90,7 @@ public final class Definition {
     define(
         RECORD_HEADERS,
         "Headers",
-        Type.LIST,
+        ConfigDef.Type.LIST,
         "",
         MEDIUM,
         Choice.of(RecordHeader.values()),
@@ -108,7 +107,7 @@ public final class Definition {
     define(
         TRANSPORT,
         "Transport",
-        Type.STRING,
+        ConfigDef.Type.STRING,
         Choice.word(TransportKind.VERBS),
         HIGH,
         Choice.of(TransportKind.values()),
@@ -119,7 +118,7 @@ public final class Definition {
     define(
         LISTEN_ADDRESS,
         "Address",
-        Type.STRING,
+        ConfigDef.Type.STRING,
         "",
         HIGH,
         LambdaValidator.with(
@@ -132,7 +131,7 @@ public final class Definition {
     define(
         LISTEN_PORT,
         "Port",
-        Type.INT,
+        ConfigDef.Type.INT,
         7471,
         HIGH,
         range(1, 65535),
@@ -144,7 +143,7 @@ public final class Definition {
     define(
         BUFFER_COUNT,
         "Buffers",
-        Type.INT,
+        ConfigDef.Type.INT,
         512,
         HIGH,
         range(1, 1 << 18),
@@ -155,7 +154,7 @@ public final class Definition {
     define(
         BUFFER_SIZE,
         "Buffer size",
-        Type.INT,
+        ConfigDef.Type.INT,
         68 * 1024,
         HIGH,
         range(1, Integer.MAX_VALUE),
@@ -163,7 +162,7 @@ public final class Definition {
     define(
         REPOST_ON,
         "Repost on",
-        Type.STRING,
+        ConfigDef.Type.STRING,
         Choice.word(RepostOn.RECORD_COMMIT),
         MEDIUM,
         Choice.of(RepostOn.values()),
@@ -175,7 +174,7 @@ public final class Definition {
     define(
         MAX_CONNECTIONS,
         "Connections",
-        Type.INT,
+        ConfigDef.Type.INT,
         null,
         MEDIUM,
         rule(
@@ -189,7 +188,7 @@ public final class Definition {
     define(
         MAX_INFLIGHT_RECORDS,
         "Records in flight",
-        Type.INT,
+        ConfigDef.Type.INT,
         100_000,
         LOW,
         range(1, Integer.MAX_VALUE),
@@ -204,7 +203,7 @@ public final class Definition {
     define(
         KEEPALIVE_TIMEOUT_MS,
         "Keepalive timeout",
-        Type.INT,
+        ConfigDef.Type.INT,
         30_000,
         MEDIUM,
         rule("0, or 2000 and more", value -> value instanceof Integer n && (n == 0 || n >= 2000)),
@@ -216,7 +215,7 @@ public final class Definition {
     define(
         LISTEN_WAIT_MS,
         "Wait for the port",
-        Type.INT,
+        ConfigDef.Type.INT,
         10_000,
         LOW,
         range(0, 60_000),
@@ -224,7 +223,7 @@ public final class Definition {
     define(
         RNR_DELAY_MS,
         "Retry delay",
-        Type.DOUBLE,
+        ConfigDef.Type.DOUBLE,
         0.64,
         LOW,
         rule("0.01 to 655", value -> value instanceof Double ms && ms >= 0.01 && ms <= 655),
@@ -235,7 +234,7 @@ public final class Definition {
     define(
         ACK_TIMEOUT_MS,
         "ACK timeout",
-        Type.INT,
+        ConfigDef.Type.INT,
         0,
         LOW,
         range(0, Integer.MAX_VALUE),
@@ -249,7 +248,7 @@ public final class Definition {
   private void define(
       String name,
       String title,
-      Type type,
+      ConfigDef.Type type,
       @Nullable Object defaultValue,
       Importance importance,
       Validator validator,
