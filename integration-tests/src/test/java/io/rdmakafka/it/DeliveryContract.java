@@ -69,7 +69,6 @@ abstract class DeliveryContract extends Cluster {
     Pipeline pipeline = start("rdma.buffer.count=64");
     Load load = new Load(4, 15_000, 1024);
     Vitals vitals = closeAfterTest(worker.vitals());
-    long heapBefore = vitals.liveHeap();
     Program senders = pipeline.start(load);
     senders.awaitWhileRunning("the first records", () -> pipeline.topic.size() > 0);
 
@@ -77,11 +76,14 @@ abstract class DeliveryContract extends Cluster {
     broker.signal("STOP");
     long frozenAt = System.currentTimeMillis();
     long sentWhileFrozen;
-    long heapWhileFrozen;
+    long heapGrowth;
     try {
-      Thread.sleep(OUTAGE.toMillis()); // The fault's length, not a wait for anything.
+      // These sleeps are the fault's length, and no wait for anything.
+      Thread.sleep(OUTAGE.toMillis() / 10);
+      long heapAtFirst = vitals.liveHeap();
+      Thread.sleep(Math.max(0, frozenAt + OUTAGE.toMillis() - System.currentTimeMillis()));
       sentWhileFrozen = Load.sent(senders);
-      heapWhileFrozen = vitals.liveHeap();
+      heapGrowth = vitals.liveHeap() - heapAtFirst;
       assertThat(senders.hasEnded()).isFalse();
     } finally {
       broker.signal("CONT");
@@ -96,7 +98,7 @@ abstract class DeliveryContract extends Cluster {
     senders.awaitSuccess();
     assertThat(takenByMidOutage[0]).isLessThan(load.total() - 64);
     assertThat(sentWhileFrozen).isLessThanOrEqualTo(takenByMidOutage[0] + 64);
-    assertThat(heapWhileFrozen).isLessThan(heapBefore + (8 << 20));
+    assertThat(heapGrowth).isLessThan(4 << 20);
     assertThat(pipeline.logLines("Listening on")).hasSize(1);
   }
 
