@@ -51,9 +51,12 @@ require_build_packages() {
   fi
   command -v mvn >/dev/null || packages+=(maven)
   require_packages "${packages[@]}"
+  # Maven would take $JAVA_HOME or the default `java`, which can be an older one or only a runtime.
+  JAVA_HOME=$(javac -J-XshowSettings:properties -version 2>&1 | sed -n 's/^ *java.home = //p')
+  export JAVA_HOME
 }
 
 require_guest_packages() {
   require_packages qemu-system-x86 busybox-static kmod cpio xz-utils zstd iproute2 procps \
-    ibverbs-providers librdmacm1
+    socat ibverbs-providers librdmacm1
 }

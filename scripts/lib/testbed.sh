@@ -27,7 +27,8 @@ run_testbed() {
       exit 1
     fi
   fi
-  exec java -XX:+UseSerialGC -Droot.dir="$root" -Dorg.slf4j.simpleLogger.defaultLogLevel=error \
+  ulimit -Sl hard
+  exec "$JAVA_HOME/bin/java" -XX:+UseSerialGC -Droot.dir="$root" -Dorg.slf4j.simpleLogger.defaultLogLevel=error \
     -Djava.io.tmpdir="${TMPDIR:-/tmp}" --enable-native-access=ALL-UNNAMED \
     -cp "$root/testbed/target/testbed.jar:$root/cli/target/rdma-kafka.jar:$root/testbed/target/kafka/*" "$@"
 }

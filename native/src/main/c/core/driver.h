@@ -36,6 +36,7 @@ struct rkt_endpoint {
     uint32_t id;
     enum rkt_state state;
     bool has_queues;
+    bool overrun; /* a message did not fit its receive */
     struct sockaddr_storage peer;
     uint32_t receives;       /* outstanding */
     uint32_t sends_posted;   /* these three count from the start, and wrap */
@@ -173,6 +174,7 @@ void rkt_begin_close(struct rkt_transport *transport, struct rkt_endpoint *endpo
                      enum rkt_cause cause, const char *format, ...);
 void rkt_close_on_error(struct rkt_transport *transport, struct rkt_endpoint *endpoint,
                         const char *action, int number);
+void rkt_close_overrun(struct rkt_transport *transport, struct rkt_endpoint *endpoint);
 void rkt_close_refused(struct rkt_transport *transport, struct rkt_endpoint *endpoint,
                        const void *reason, size_t length);
 void rkt_finish_closes(struct rkt_transport *transport, struct rkt_sink *sink);

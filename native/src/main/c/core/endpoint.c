@@ -130,6 +130,12 @@ void rkt_close_on_error(struct rkt_transport *transport, struct rkt_endpoint *en
     rkt_begin_close(transport, endpoint, error.cause, "%s", error.text);
 }
 
+void rkt_close_overrun(struct rkt_transport *transport, struct rkt_endpoint *endpoint) {
+    endpoint->overrun = true;
+    rkt_begin_close(transport, endpoint, RKT_MESSAGE_TOO_LARGE,
+                    "The peer sent a message larger than a receive buffer.");
+}
+
 void rkt_close_refused(struct rkt_transport *transport, struct rkt_endpoint *endpoint,
                        const void *reason, size_t length) {
     /* These are a peer's bytes, padded with zeros, on their way to a log or a terminal. */

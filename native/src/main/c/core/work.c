@@ -146,7 +146,8 @@ struct rkt_endpoint *rkt_retire(struct rkt_transport *transport, uint64_t work_i
 void rkt_complete(struct rkt_transport *transport, struct rkt_sink *sink, uint64_t work_id,
                   uint32_t length, const uint32_t *immediate) {
     struct rkt_endpoint *endpoint = rkt_retire(transport, work_id);
-    if (endpoint == NULL) {
+    /* libfabric 1.19 and later read on past an oversized message. We end there, to leave no gap. */
+    if (endpoint == NULL || (rkt_is_receive(work_id) && endpoint->overrun)) {
         return;
     }
     struct rkt_event event = {.endpoint = endpoint->id};

@@ -136,7 +136,11 @@ void fabric_accept(struct rkt_transport *base, struct rkt_endpoint *endpoint) {
 void fabric_reject(struct rkt_transport *base, struct rkt_endpoint *endpoint, const char *reason,
                    size_t length) {
     struct fabric_endpoint *own = as_fabric_endpoint(endpoint);
-    refuse(as_fabric(base), own->request, reason, length);
+    if (own->ep != NULL && libfabric.fi_version() < FI_VERSION(1, 14)) {
+        libfabric.fi_freeinfo(own->request); /* there, fi_endpoint() has freed the handle */
+    } else {
+        refuse(as_fabric(base), own->request, reason, length);
+    }
     own->request = NULL;
 }
 

@@ -6,19 +6,6 @@
 
 #include "fabric/fabric.h"
 
-/* What libfabric's TCP providers take. They refuse more without saying why. */
-enum { MAX_RECEIVE_DEPTH = 65536, MAX_SEND_DEPTH = 1024 };
-
-static int check_limits(const struct rkt_options *options, struct rkt_error *error) {
-    if (options->receive_depth <= MAX_RECEIVE_DEPTH && options->send_depth <= MAX_SEND_DEPTH) {
-        return 0;
-    }
-    return rkt_fail(error, RKT_DEVICE_LIMIT,
-                    "A connection needs room for %u receives and %u sends, but libfabric allows %d "
-                    "and %d.",
-                    options->receive_depth, options->send_depth, MAX_RECEIVE_DEPTH, MAX_SEND_DEPTH);
-}
-
 /* libfabric would find this out only when it listens or connects. */
 static int check_address(const struct rkt_transport *base, struct rkt_error *error) {
     int fd = socket(base->local.ss_family, SOCK_DGRAM | SOCK_CLOEXEC, 0);
@@ -31,8 +18,8 @@ static int check_address(const struct rkt_transport *base, struct rkt_error *err
     return failed ? rkt_fail_listen(error, &base->local, number) : 0;
 }
 
-static bool try_provider(struct fabric_transport *fabric, const char *name) {
-    const struct rkt_options *options = &fabric->base.options;
+static bool try_provider(struct fabric_transport *fabric, const struct rkt_options *options,
+                         const char *name) {
     struct fi_info *hints = libfabric.fi_dupinfo(NULL);
     if (hints == NULL) {
         return false;
@@ -49,6 +36,29 @@ static bool try_provider(struct fabric_transport *fabric, const char *name) {
                                       FI_SOURCE | FI_NUMERICHOST, hints, &fabric->info);
     libfabric.fi_freeinfo(hints);
     return result == 0;
+}
+
+/* Where both exist, "net" is the newer one. Later releases renamed it "tcp". */
+static bool try_providers(struct fabric_transport *fabric, const struct rkt_options *options) {
+    return try_provider(fabric, options, "net") || try_provider(fabric, options, "tcp");
+}
+
+static int find_provider(struct fabric_transport *fabric, struct rkt_error *error) {
+    const struct rkt_options *options = &fabric->base.options;
+    if (try_providers(fabric, options)) {
+        return 0;
+    }
+    /* libfabric does not say why it found none, so ask again without our depths. */
+    if (try_providers(fabric, &(struct rkt_options){.local_ip = options->local_ip})) {
+        return rkt_fail(error, RKT_DEVICE_LIMIT,
+                        "A connection needs room for %u receives and %u sends, which is more than "
+                        "this libfabric allows.",
+                        options->receive_depth, options->send_depth);
+    }
+    return rkt_fail(error, RKT_NO_DEVICE,
+                    "libfabric offers no TCP provider for %s. Check that `fi_info -l` lists "
+                    "tcp or net, and that FI_PROVIDER does not exclude them.",
+                    options->local_ip);
 }
 
 /* Returns 0 or a negative errno. */
@@ -85,16 +95,9 @@ static int open_objects(struct fabric_transport *fabric) {
 
 static int fabric_open(struct rkt_transport *base, struct rkt_error *error) {
     struct fabric_transport *fabric = as_fabric(base);
-    if (fabric_load(error) < 0 || check_limits(&base->options, error) < 0 ||
-        check_address(base, error) < 0) {
+    if (fabric_load(error) < 0 || check_address(base, error) < 0 ||
+        find_provider(fabric, error) < 0) {
         return -1;
-    }
-    /* Where both exist, "net" is the newer one. Later releases renamed it "tcp". */
-    if (!try_provider(fabric, "net") && !try_provider(fabric, "tcp")) {
-        return rkt_fail(error, RKT_NO_DEVICE,
-                        "libfabric offers no TCP provider for %s. Check that `fi_info -l` lists "
-                        "tcp or net, and that FI_PROVIDER does not exclude them.",
-                        base->options.local_ip);
     }
     int result = open_objects(fabric);
     return result == 0 ? 0 : rkt_fail_system(error, "open libfabric's TCP provider", -result);

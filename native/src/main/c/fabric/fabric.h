@@ -12,6 +12,7 @@
 
 /* Filled in by fabric_load(). The rest of the API is inline calls through the objects. */
 extern struct libfabric {
+    __typeof__(fi_version) *fi_version;
     __typeof__(fi_getinfo) *fi_getinfo;
     __typeof__(fi_dupinfo) *fi_dupinfo;
     __typeof__(fi_freeinfo) *fi_freeinfo;

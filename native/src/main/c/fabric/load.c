@@ -9,7 +9,7 @@ struct libfabric libfabric;
 static const struct rkt_symbol SYMBOLS[] = {
     {"fi_getinfo", &libfabric.fi_getinfo},   {"fi_dupinfo", &libfabric.fi_dupinfo},
     {"fi_freeinfo", &libfabric.fi_freeinfo}, {"fi_fabric", &libfabric.fi_fabric},
-    {"fi_strerror", &libfabric.fi_strerror},
+    {"fi_strerror", &libfabric.fi_strerror}, {"fi_version", &libfabric.fi_version},
 };
 
 static const char ADVICE[] = "The fabric transport needs libfabric. Install libfabric1 (Debian, "

@@ -58,8 +58,7 @@ static void explain_error(struct rkt_transport *base) {
         return;
     }
     if (error.err == FI_ETRUNC) {
-        rkt_begin_close(base, endpoint, RKT_MESSAGE_TOO_LARGE,
-                        "The peer sent a message larger than a receive buffer.");
+        rkt_close_overrun(base, endpoint);
     } else {
         rkt_begin_close(base, endpoint, RKT_CONNECTION_BROKEN,
                         "The connection broke in the middle of a message (%s). The peer died or "

@@ -1,11 +1,6 @@
 /* Says in words what a failed completion or an asynchronous event means. */
 #include "verbs/verbs.h"
 
-static void close_too_large(struct rkt_transport *base, struct rkt_endpoint *endpoint) {
-    rkt_begin_close(base, endpoint, RKT_MESSAGE_TOO_LARGE,
-                    "The peer sent a message larger than a receive buffer.");
-}
-
 static void close_forbidden(struct rkt_transport *base, struct rkt_endpoint *endpoint) {
     rkt_begin_close(base, endpoint, RKT_CONNECTION_BROKEN,
                     "The peer tried to read or write memory that is not exposed to it. It may use "
@@ -18,7 +13,7 @@ static void explain_receive(struct rkt_transport *base, struct rkt_endpoint *end
     case IBV_WC_LOC_LEN_ERR:
     case IBV_WC_LOC_QP_OP_ERR:   /* Soft-RoCE's word for it, on some kernels */
     case IBV_WC_REM_INV_REQ_ERR: /* and on others */
-        close_too_large(base, endpoint);
+        rkt_close_overrun(base, endpoint);
         break;
     case IBV_WC_LOC_ACCESS_ERR:
     case IBV_WC_REM_ACCESS_ERR:

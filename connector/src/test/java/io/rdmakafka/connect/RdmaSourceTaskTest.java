@@ -115,6 +115,19 @@ class RdmaSourceTaskTest {
   }
 
   @Test
+  void aSenderThatReconnectsAtOnceIsNotRefusedByItsOwnOldConnection() throws Exception {
+    task.start(config("rdma.max.connections=1"));
+
+    for (int i = 0; i < 200; i++) {
+      try (PlainSender sender = send(1)) {
+        sender.flush();
+      }
+    }
+
+    assertThat(poll(200)).allMatch(record -> ((byte[]) record.value()).length == 1);
+  }
+
+  @Test
   void recordsInFlightStayWithinTheirLimit() throws Exception {
     task.start(config("rdma.max.inflight.records=2"));
     send(5).flush();

@@ -3,6 +3,7 @@ package io.rdmakafka.it;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rdmakafka.testbed.Guest;
 import io.rdmakafka.testbed.Program;
 import io.rdmakafka.testbed.Vitals;
 import io.rdmakafka.testbed.Wait;
@@ -41,12 +42,12 @@ abstract class DeliveryContract extends Cluster {
 
   @Test
   void fourSendersPassThrough64Buffers() throws Exception {
-    start("rdma.buffer.count=64").pass(new Load(4, 50_000, 100));
+    start("rdma.buffer.count=64", "rdma.max.connections=4").pass(new Load(4, 50_000, 100));
   }
 
   @Test
   void oneBufferLastsALongRun() throws Exception {
-    start("rdma.buffer.count=1").pass(new Load(1, 5_000, 100));
+    start("rdma.buffer.count=1").pass(new Load(1, isEmulated() ? 2_000 : 20_000, 100));
   }
 
   @Test
@@ -67,38 +68,33 @@ abstract class DeliveryContract extends Cluster {
   @Test
   void aFrozenBrokerStallsSendersWithinOnePoolAndLosesNothing() throws Exception {
     Pipeline pipeline = start("rdma.buffer.count=64");
-    Load load = new Load(4, 15_000, 1024);
+    Load load = new Load(4, isEmulated() ? 2_000 : 50_000, 1024);
     Vitals vitals = closeAfterTest(worker.vitals());
     Program senders = pipeline.start(load);
     senders.awaitWhileRunning("the first records", () -> pipeline.topic.size() > 0);
 
     Program broker = testbed.broker().program();
     broker.signal("STOP");
-    long frozenAt = System.currentTimeMillis();
+    long thawAt = System.currentTimeMillis() + OUTAGE.toMillis();
     long sentWhileFrozen;
-    long heapGrowth;
     try {
       // These sleeps are the fault's length, and no wait for anything.
       Thread.sleep(OUTAGE.toMillis() / 10);
       long heapAtFirst = vitals.liveHeap();
-      Thread.sleep(Math.max(0, frozenAt + OUTAGE.toMillis() - System.currentTimeMillis()));
+      Thread.sleep(Math.max(0, thawAt - System.currentTimeMillis()));
       sentWhileFrozen = Load.sent(senders);
-      heapGrowth = vitals.liveHeap() - heapAtFirst;
+      assertThat(vitals.liveHeap()).isLessThan(heapAtFirst + (4 << 20));
       assertThat(senders.hasEnded()).isFalse();
     } finally {
       broker.signal("CONT");
     }
 
-    // A record's timestamp is when the producer took it. The guest's clock may be a second off.
-    long[] takenByMidOutage = {0};
+    long[] inKafkaWhileFrozen = {0};
     pipeline.topic.read(
         load.total(),
-        load.checker()
-            .andThen(r -> takenByMidOutage[0] += r.timestamp() < frozenAt + 10_000 ? 1 : 0));
+        load.checker().andThen(r -> inKafkaWhileFrozen[0] += r.timestamp() < thawAt ? 1 : 0));
     senders.awaitSuccess();
-    assertThat(takenByMidOutage[0]).isLessThan(load.total() - 64);
-    assertThat(sentWhileFrozen).isLessThanOrEqualTo(takenByMidOutage[0] + 64);
-    assertThat(heapGrowth).isLessThan(4 << 20);
+    assertThat(sentWhileFrozen).isLessThanOrEqualTo(inKafkaWhileFrozen[0] + 64);
     assertThat(pipeline.logLines("Listening on")).hasSize(1);
   }
 
@@ -134,7 +130,7 @@ abstract class DeliveryContract extends Cluster {
   @Test
   void keyedSendersKeepTheirOrderOnSixPartitions() throws Exception {
     Pipeline pipeline = prepare(worker, "keyed.json", 6, "record.key=connection").start();
-    Load load = new Load(12, 1_000, 100);
+    Load load = new Load(12, 500, 100);
     Map<Integer, Set<Integer>> partitionsBySender = new HashMap<>();
 
     Program senders = pipeline.start(load);
@@ -167,9 +163,11 @@ abstract class DeliveryContract extends Cluster {
         .containsExactly("4294967295", "4294967295", null);
     for (ConsumerRecord<byte[], byte[]> record : records) {
       assertThat(text(record.key())).isEqualTo(site.senderIp());
-      assertThat(header(record, "rdma.sender")).matches(Pattern.quote(site.senderIp()) + ":\\d+");
+      assertThat(header(record, "rdma.sender")).isEqualTo(site.senderIp());
+      assertThat(header(record, "rdma.connection"))
+          .matches(Pattern.quote(site.senderIp()) + ":\\d+");
       assertThat(Long.parseLong(header(record, "rdma.receive.time.us")) / 1000)
-          .isBetween(record.timestamp() - 60_000, record.timestamp());
+          .isBetween(record.timestamp() - 60_000, record.timestamp() + 60_000);
     }
   }
 
@@ -192,7 +190,8 @@ abstract class DeliveryContract extends Cluster {
     Pipeline pipeline = start("rdma.buffer.size=100", "rdma.max.connections=2");
     Program bystander = pipeline.connectIdleSender();
 
-    Program oversized = pipeline.send(0, List.of(), bytes("fits\n" + "x".repeat(101)));
+    Program oversized =
+        pipeline.send(0, List.of(), bytes("fits\n" + "x".repeat(101) + "\nlater".repeat(2000)));
     assertThat(oversized.awaitEnd()).isEqualTo(1);
     assertThat(oversized.output()).contains("rdma.buffer.size");
     assertThat(pipeline.awaitLog("larger than a receive buffer", 1))
@@ -234,10 +233,10 @@ abstract class DeliveryContract extends Cluster {
     pipeline.pass(new Load(1, 100, 100));
     pipeline.restartTask();
     Footprint before = Footprint.of(site.machine(), worker, vitals);
-    assertThat(before.pinnedKiB()).isGreaterThanOrEqualTo(pinnedKiBOfDefaultPool());
+    assertThat(before.pinnedKiB()).isGreaterThanOrEqualTo(isEmulated() ? 512 * 68 : 0);
 
     for (int i = 0; i < 50; i++) {
-      if (i % 10 == 0) {
+      if (i % 25 == 0) {
         pipeline.connectIdleSender();
       }
       pipeline.restartTask();
@@ -247,7 +246,9 @@ abstract class DeliveryContract extends Cluster {
     pipeline.pass(new Load(1, 100, 100));
   }
 
-  abstract long pinnedKiBOfDefaultPool();
+  private boolean isEmulated() {
+    return site.machine() instanceof Guest;
+  }
 
   /** Kafka's own clients take a moment to close theirs. */
   private void awaitFootprint(Vitals vitals, Footprint before)

@@ -21,11 +21,6 @@ class FabricIT extends DeliveryContract {
     return Site.fabric(testbed.host());
   }
 
-  @Override
-  long pinnedKiBOfDefaultPool() {
-    return 0;
-  }
-
   private JsonNode validate(Map<String, String> config) throws Exception {
     config.put("name", "validated");
     return worker

@@ -36,7 +36,11 @@ final class Pipeline implements AutoCloseable {
     this.site = site;
     this.worker = worker;
     logStart = worker.program().output().length();
-    topic = testbed.broker().createTopic(name, partitions);
+    // Timestamps then say when Kafka had a record, by the clock of the tests.
+    topic =
+        testbed
+            .broker()
+            .createTopic(name, partitions, Map.of("message.timestamp.type", "LogAppendTime"));
     config = site.connectorConfig(Project.config(file), name, port);
     for (String change : changes) {
       int equals = change.indexOf('=');

@@ -18,11 +18,6 @@ class SoftRoceIT extends DeliveryContract {
     return Site.softRoce(testbed.bootGuest());
   }
 
-  @Override
-  long pinnedKiBOfDefaultPool() {
-    return 512 * 68;
-  }
-
   /** Starts rdma-core's example, which sends 16 zero bytes and then waits for a reply. */
   private Program startRdmaClient(Pipeline pipeline) throws IOException {
     return pipeline.track(

@@ -1,6 +1,7 @@
 package io.rdmakafka.transport;
 
 import java.net.InetSocketAddress;
+import java.util.Objects;
 
 /**
  * One end of a reliable, ordered connection. Only its transport's thread may use it, and only until
@@ -60,6 +61,7 @@ public final class Endpoint {
 
   /** Refuses a request. The peer can show the first 148 characters of an ASCII reason. */
   public void reject(String reason) throws TransportException {
+    Objects.requireNonNull(reason);
     transport.flushThen(handle -> Native.reject(handle, id, reason));
   }
 

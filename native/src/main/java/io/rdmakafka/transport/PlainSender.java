@@ -16,14 +16,14 @@ import org.jspecify.annotations.Nullable;
  * <p>For one thread. An interrupt ends a blocked call with {@link InterruptedIOException}.
  */
 public final class PlainSender implements AutoCloseable {
-  private static final int DEPTH = 1024;
-  private static final int BATCH_MESSAGES = 64;
+
   private static final int BATCH_BYTES = 256 * 1024;
   private static final Duration INTERRUPT_CHECK = Duration.ofMillis(100);
 
   private final Transport transport;
   private final Region region;
   private final SendRing ring;
+  private final int depth;
   private final Endpoint endpoint;
   private final EventHandler handler = new Handler();
   private boolean connected;
@@ -31,26 +31,28 @@ public final class PlainSender implements AutoCloseable {
   private int batchedMessages;
   private long batchedBytes;
 
-  private PlainSender(Transport transport, InetSocketAddress peer, int bufferSize)
+  private PlainSender(Transport transport, InetSocketAddress peer, int bufferSize, int depth)
       throws TransportException {
     this.transport = transport;
     this.region = transport.addRegion(bufferSize, Region.Access.SEND);
-    this.ring = new SendRing(bufferSize, DEPTH);
+    this.ring = new SendRing(bufferSize, depth);
+    this.depth = depth;
     this.endpoint = transport.connect(peer);
   }
 
   /**
-   * Opens a transport, setting the options' depths, and connects.
+   * Opens a transport and connects. The options' send depth is the most messages on their way.
    *
    * @param bufferSize the bytes that may be on their way at once, and so the largest message
    */
   public static PlainSender connect(
       TransportOptions options, InetSocketAddress peer, int bufferSize, Duration timeout)
       throws IOException {
-    Transport transport =
-        Transport.open(options.sendDepth(DEPTH).receiveDepth(1).completionDepth(DEPTH));
+    Transport transport = Transport.open(options);
     try {
-      PlainSender sender = new PlainSender(transport, peer, bufferSize);
+      PlainSender sender =
+          new PlainSender(
+              transport, peer, bufferSize, Math.min(options.sendDepth, options.completionDepth));
       long start = System.nanoTime();
       sender.pollUntil(() -> sender.connected || System.nanoTime() - start > timeout.toNanos());
       if (!sender.connected) {
@@ -82,7 +84,7 @@ public final class PlainSender implements AutoCloseable {
   public void push() throws TransportException {
     batchedMessages = 0;
     batchedBytes = 0;
-    transport.poll(handler, DEPTH);
+    transport.poll(handler, depth);
   }
 
   /** Waits, however long the peer takes, until it has every message. */
@@ -122,7 +124,8 @@ public final class PlainSender implements AutoCloseable {
 
   private void afterSend(int length) throws TransportException {
     batchedBytes += length;
-    if (++batchedMessages == BATCH_MESSAGES || batchedBytes >= BATCH_BYTES) {
+    // A fraction of the depth, so that one batch fills while the others travel.
+    if (++batchedMessages >= depth / 4 || batchedBytes >= BATCH_BYTES) {
       push();
     }
   }

@@ -41,6 +41,11 @@ class FabricTest extends TransportContract {
   }
 
   @Test
+  void aQueueLargerThanLibfabricAllowsIsRefusedAtOpen() {
+    assertFails(() -> open(serverOptions().receiveDepth(100_000)), Reason.DEVICE_LIMIT, "100000");
+  }
+
+  @Test
   void probesAreRefused() throws IOException {
     link(0, 0).atServer().probe();
     assertFails(server.transport::flush, Reason.MISUSE, "Only the verbs transport");

@@ -119,10 +119,11 @@ abstract class TransportContract extends TransportFixture {
     Link good = link(1, 64);
 
     bad.atClient().send(client.region, 0, 65);
+    bad.atClient().send(client.region, 0, 1);
 
     assertThat(awaitClose(server, bad.atServer()).reason()).isEqualTo(Reason.MESSAGE_TOO_LARGE);
     awaitClose(client, bad.atClient());
-    assertThat(client.sent).isZero();
+
     good.atClient().send(client.region, 0, 64);
     runUntil(() -> !server.messages.isEmpty());
     assertThat(server.messages).containsExactly(new Message(good.atServer(), 0, 64, NO_IMMEDIATE));

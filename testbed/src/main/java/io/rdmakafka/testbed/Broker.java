@@ -60,7 +60,15 @@ public final class Broker implements AutoCloseable {
   }
 
   public Topic createTopic(String name, int partitions) throws IOException, InterruptedException {
-    await(admin.createTopics(List.of(new NewTopic(name, partitions, (short) 1))).all());
+    return createTopic(name, partitions, Map.of());
+  }
+
+  public Topic createTopic(String name, int partitions, Map<String, String> settings)
+      throws IOException, InterruptedException {
+    await(
+        admin
+            .createTopics(List.of(new NewTopic(name, partitions, (short) 1).configs(settings)))
+            .all());
     return new Topic(address(), name, partitions);
   }
 

@@ -95,8 +95,9 @@ public final class Definition {
         MEDIUM,
         Choice.of(RecordHeader.values()),
         """
-        The headers to add, separated by commas. `sender` adds `rdma.sender`, the address and \
-        port. `immediate` adds `rdma.immediate`, unsigned, where the message had one. \
+        The headers to add, separated by commas. `sender` adds `rdma.sender`, the IP address. \
+        `connection` adds `rdma.connection`, the address and port. \
+        `immediate` adds `rdma.immediate`, unsigned, where the message had one. \
         `receive-time` adds `rdma.receive.time.us`, microseconds since 1970 by the worker's \
         clock. Headers slow small records down noticeably.\
         """);

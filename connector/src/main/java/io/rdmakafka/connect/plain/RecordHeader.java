@@ -6,12 +6,14 @@ import org.apache.kafka.connect.header.Headers;
 /** The headers that a record can carry. */
 public enum RecordHeader {
   SENDER,
+  CONNECTION,
   IMMEDIATE,
   RECEIVE_TIME;
 
   void add(Headers headers, Delivery delivery) {
     switch (this) {
-      case SENDER -> headers.addString("rdma.sender", delivery.origin().ipAndPort());
+      case SENDER -> headers.addString("rdma.sender", delivery.origin().ip());
+      case CONNECTION -> headers.addString("rdma.connection", delivery.origin().ipAndPort());
       case IMMEDIATE -> {
         if (delivery.hasImmediate()) {
           headers.addLong("rdma.immediate", delivery.immediate());

@@ -33,10 +33,12 @@ public record PoolPlan(int slots, int maxConnections) {
   }
 
   /**
-   * A posted receive cannot be taken back, and its sender may fall silent for good. So a connection
-   * posts at most a quarter of the surplus that the others have not posted.
+   * A posted receive cannot be taken back, and its sender may fall silent for good. So all
+   * connections together post at most three quarters of the surplus, and each a third of what the
+   * others leave of that.
    */
   int postedCap(int surplusPostedByOthers) {
-    return floor() + (Math.max(0, surplus() - surplusPostedByOthers) + 3) / 4;
+    int postable = surplus() - surplus() / 4;
+    return floor() + (Math.max(0, postable - surplusPostedByOthers) + 2) / 3;
   }
 }

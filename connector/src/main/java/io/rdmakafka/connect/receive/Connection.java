@@ -11,6 +11,7 @@ final class Connection extends Borrower {
   final Origin origin;
   final Liveness liveness;
   private final SlotMemory memory;
+  int ticksWaited;
   long messages;
   boolean timedOut;
 

@@ -6,21 +6,28 @@ import io.rdmakafka.transport.Endpoint;
 import io.rdmakafka.transport.EventHandler;
 import io.rdmakafka.transport.TransportException;
 import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
+import java.util.Queue;
 
 /** Answers the transport's events: admits senders, and makes deliveries of their messages. */
 final class Intake implements EventHandler {
+  /** A sender that reconnects can come before its old connection's end has freed the place. */
+  private static final int TICKS_TO_WAIT_FOR_A_PLACE = 3;
+
+  private static final int MAX_WAITING = 1024;
+
   private final Settings settings;
   private final SlotMemory memory;
   private final Lender lender;
   private final ConnectionLog log;
   private final IdentityHashMap<Endpoint, Connection> connections = new IdentityHashMap<>();
+  private final Queue<Connection> waiting = new ArrayDeque<>();
   private final List<Delivery> batch = new ArrayList<>();
   private long batchMicros;
-  private boolean stopping;
 
   Intake(Settings settings, SlotMemory memory, Lender lender) {
     this.settings = settings;
@@ -33,15 +40,10 @@ final class Intake implements EventHandler {
   public void onRequest(Endpoint endpoint) throws TransportException {
     Connection connection =
         new Connection(endpoint, memory, new Liveness(settings.keepaliveTimeout().toMillis()));
-    if (stopping) {
-      endpoint.reject("The connector's task is stopping.");
-    } else if (lender.admit(connection)) {
-      connections.put(endpoint, connection);
-      lender.lend(); // Post first: the peer can send the moment we accept.
-      endpoint.accept();
-      log.connected(connection);
-    } else {
+    if (waiting.size() == MAX_WAITING) {
       endpoint.reject(log.refused(connection));
+    } else {
+      waiting.add(connection);
     }
   }
 
@@ -77,6 +79,8 @@ final class Intake implements EventHandler {
     if (connection != null) {
       lender.leave(connection);
       log.closed(connection, why);
+    } else {
+      waiting.removeIf(candidate -> candidate.endpoint.equals(endpoint));
     }
   }
 
@@ -89,6 +93,25 @@ final class Intake implements EventHandler {
     if (!batch.isEmpty()) {
       inbox.addAll(batch);
       batch.clear();
+    }
+  }
+
+  void admitWaiting() throws TransportException {
+    while (!waiting.isEmpty() && lender.admit(waiting.element())) {
+      Connection connection = waiting.remove();
+      connections.put(connection.endpoint, connection);
+      lender.lend(); // Post first: the peer can send the moment we accept.
+      connection.endpoint.accept();
+      log.connected(connection);
+    }
+  }
+
+  /** Call at each tick. */
+  void refuseOverdue() throws TransportException {
+    waiting.forEach(connection -> connection.ticksWaited++);
+    while (!waiting.isEmpty() && waiting.element().ticksWaited >= TICKS_TO_WAIT_FOR_A_PLACE) {
+      Connection connection = waiting.remove();
+      connection.endpoint.reject(log.refused(connection));
     }
   }
 
@@ -105,7 +128,6 @@ final class Intake implements EventHandler {
   }
 
   void disconnectAll() throws TransportException {
-    stopping = true;
     for (Endpoint endpoint : connections.keySet()) {
       endpoint.disconnect();
     }

@@ -7,6 +7,7 @@ import static io.rdmakafka.connect.config.Definition.LISTEN_PORT;
 import static io.rdmakafka.connect.config.Definition.LISTEN_WAIT_MS;
 import static io.rdmakafka.connect.config.Definition.TRANSPORT;
 
+import io.rdmakafka.connect.config.AddressPattern;
 import io.rdmakafka.connect.config.Settings;
 import io.rdmakafka.connect.pool.PoolPlan;
 import io.rdmakafka.transport.Addresses;
@@ -100,7 +101,10 @@ record Listener(Transport transport, SlotMemory memory, InetSocketAddress addres
 
   private static String usableAddresses(TransportKind kind) {
     try {
-      List<String> usable = LocalAddresses.usable(kind).stream().map(Object::toString).toList();
+      List<String> usable =
+          LocalAddresses.usable(new AddressPattern.Any(), kind).stream()
+              .map(Object::toString)
+              .toList();
       return usable.isEmpty() ? "none" : String.join(", ", usable);
     } catch (TransportException e) {
       return "unknown (" + e.getMessage() + ")";

@@ -30,7 +30,7 @@ final class LocalAddresses {
   static InetAddress choose(AddressPattern pattern, TransportKind kind) throws TransportException {
     return pattern instanceof AddressPattern.Exact exact
         ? exact.address()
-        : choose(pattern, usable(kind));
+        : choose(pattern, usable(pattern, kind));
   }
 
   static InetAddress choose(AddressPattern pattern, List<Candidate> usable)
@@ -48,13 +48,19 @@ final class LocalAddresses {
     return matches.get(0).address();
   }
 
-  /** The addresses on which the transport really opens. Link-local ones serve no other subnet. */
-  static List<Candidate> usable(TransportKind kind) throws TransportException {
+  /**
+   * The matching addresses on which the transport really opens. Link-local ones serve no other
+   * subnet.
+   */
+  static List<Candidate> usable(AddressPattern pattern, TransportKind kind)
+      throws TransportException {
     List<Candidate> usable = new ArrayList<>();
     try {
       for (NetworkInterface link : Collections.list(NetworkInterface.getNetworkInterfaces())) {
         for (InetAddress address : Collections.list(link.getInetAddresses())) {
-          if (!address.isLinkLocalAddress() && opens(kind, address)) {
+          if (!address.isLinkLocalAddress()
+              && pattern.matches(link.getName(), address)
+              && opens(kind, address)) {
             usable.add(new Candidate(link.getName(), address));
           }
         }

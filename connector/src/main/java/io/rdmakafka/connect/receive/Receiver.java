@@ -22,7 +22,7 @@ public final class Receiver implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(Receiver.class);
 
   private static final int DRAIN_BATCH = 256;
-  private static final long SPIN_NANOS = Long.getLong("spin", 10_000);
+  private static final long SPIN_NANOS = 10_000;
   private static final Duration TICK = Duration.ofMillis(200);
   private static final Duration FINAL_DRAIN = Duration.ofMillis(400);
   private static final Duration JOIN = Duration.ofMillis(800);
@@ -108,10 +108,11 @@ public final class Receiver implements AutoCloseable {
       // Taken before the drain, so that a long pause of this JVM is not held against a peer.
       long now = System.nanoTime();
       int work = drain() + releases.drainTo(freeSlot);
+      intake.admitWaiting();
       lender.lend();
-      if (probes && now - lastTick >= TICK.toNanos()) {
+      if (now - lastTick >= TICK.toNanos()) {
         lastTick = now;
-        intake.checkLiveness(now / 1_000_000);
+        tick(now / 1_000_000);
       }
       if (work > 0) {
         lastBusy = now;
@@ -121,6 +122,13 @@ public final class Receiver implements AutoCloseable {
         // A release wakes this thread only while some connection is waiting for one.
         transport.await(TICK);
       }
+    }
+  }
+
+  private void tick(long nowMillis) throws TransportException {
+    intake.refuseOverdue();
+    if (probes) {
+      intake.checkLiveness(nowMillis);
     }
   }
 

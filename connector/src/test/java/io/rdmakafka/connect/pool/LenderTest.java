@@ -63,7 +63,7 @@ class LenderTest {
 
   @Test
   void sendersThatFellSilentLeaveRoomForABusyOne() throws IOException {
-    for (int i = 0; i < 4; i++) {
+    for (int i = 0; i < 63; i++) {
       flood(connect());
       settleAll();
     }

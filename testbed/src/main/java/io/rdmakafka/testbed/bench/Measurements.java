@@ -15,7 +15,8 @@ import java.util.Map;
 record Measurements(Rig rig, boolean emulated) {
   private static final double CEILING_TARGET = 0.7;
   private static final double IDLE_TARGET_PERCENT = 2;
-  private static final int IDLE_SECONDS = 30;
+  private static final int HEAP_TARGET_MIB = 4;
+  private static final int IDLE_SECONDS = 20;
   private static final int HEAP_SAMPLES = 10;
 
   void idle() throws IOException, InterruptedException {
@@ -49,10 +50,10 @@ record Measurements(Rig rig, boolean emulated) {
   }
 
   void againstCeiling(int rounds) throws IOException, InterruptedException {
-    Load small = new Load(1, emulated ? 100_000 : 1_500_000, 1024);
+    Load small = new Load(1, emulated ? 30_000 : 1_000_000, 1024);
     compare("small-messages.json", small, rounds);
     compare("verbs.json", small, rounds);
-    compare("verbs.json", new Load(1, emulated ? 4_000 : 40_000, 64 * 1024), rounds);
+    compare("verbs.json", new Load(1, emulated ? 1_500 : 30_000, 64 * 1024), rounds);
   }
 
   void soak() throws IOException, InterruptedException {
@@ -64,7 +65,8 @@ record Measurements(Rig rig, boolean emulated) {
     try (Vitals vitals = rig.worker().vitals()) {
       double rate =
           rig.ours(
-              rig.setup("verbs.json", Map.of("rdma.buffer.count", "256")),
+              rig.setup(
+                  "verbs.json", Map.of("rdma.buffer.count", "256", "rdma.max.connections", "4")),
               load,
               size -> {
                 if (size >= load.total() / HEAP_SAMPLES * (heaps.size() + 1)) {
@@ -74,10 +76,11 @@ record Measurements(Rig rig, boolean emulated) {
                       size, heaps.get(heaps.size() - 1) / 1048576.0);
                 }
               });
+      double growth = (heaps.get(heaps.size() - 1) - heaps.get(0)) / 1048576.0;
       System.out.printf(
           "  All are in Kafka, whole and in order, at %,.0f records/s. The heap grew by %.1f"
-              + " MiB.%n",
-          rate, (heaps.get(heaps.size() - 1) - heaps.get(0)) / 1048576.0);
+              + " MiB. Target of %d MiB %s.%n",
+          rate, growth, HEAP_TARGET_MIB, verdict(growth < HEAP_TARGET_MIB));
     }
   }
 

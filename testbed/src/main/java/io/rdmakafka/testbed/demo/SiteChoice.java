@@ -2,6 +2,7 @@ package io.rdmakafka.testbed.demo;
 
 import io.rdmakafka.testbed.Site;
 import io.rdmakafka.testbed.Testbed;
+import io.rdmakafka.transport.Region;
 import io.rdmakafka.transport.Transport;
 import io.rdmakafka.transport.TransportException;
 import io.rdmakafka.transport.TransportKind;
@@ -10,10 +11,13 @@ import java.io.IOException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Picks the demo's transport, and says which and why. */
 final class SiteChoice {
+  private static final int DEFAULT_POOL_BYTES = 34 << 20;
+
   private SiteChoice() {}
 
   static Site choose(Testbed testbed, boolean softRoce) throws IOException, InterruptedException {
@@ -21,15 +25,11 @@ final class SiteChoice {
       System.out.println("Transport: verbs, on Soft-RoCE in an emulated machine. Booting it.");
       return Site.softRoce(testbed.bootGuest());
     }
-    List<InetAddress> addresses =
-        NetworkInterface.networkInterfaces()
-            .flatMap(NetworkInterface::inetAddresses)
-            .filter(address -> address instanceof Inet4Address)
-            .toList();
+
     String obstacle = "no IPv4 address here belongs to an RDMA device";
-    for (InetAddress address : addresses) {
-      try {
-        Transport.open(new TransportOptions(TransportKind.VERBS, address)).close();
+    for (InetAddress address : liveAddresses()) {
+      try (Transport probe = Transport.open(new TransportOptions(TransportKind.VERBS, address))) {
+        probe.addRegion(DEFAULT_POOL_BYTES, Region.Access.RECEIVE);
         String ip = address.getHostAddress();
         System.out.printf("Transport: verbs, on this host's RDMA device at %s.%n", ip);
         return new Site(testbed.host(), TransportKind.VERBS, ip, ip);
@@ -46,5 +46,15 @@ final class SiteChoice {
         "Transport: fabric, over TCP on loopback, since %s. For real verbs, add --soft-roce.%n",
         obstacle);
     return Site.fabric(testbed.host());
+  }
+
+  private static List<InetAddress> liveAddresses() throws IOException {
+    List<InetAddress> addresses = new ArrayList<>();
+    for (NetworkInterface link : NetworkInterface.networkInterfaces().toList()) {
+      if (link.isUp()) {
+        link.inetAddresses().filter(Inet4Address.class::isInstance).forEach(addresses::add);
+      }
+    }
+    return addresses;
   }
 }

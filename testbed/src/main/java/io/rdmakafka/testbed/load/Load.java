@@ -1,5 +1,6 @@
 package io.rdmakafka.testbed.load;
 
+import io.rdmakafka.testbed.Guest;
 import io.rdmakafka.testbed.Program;
 import io.rdmakafka.testbed.Site;
 import io.rdmakafka.testbed.Topic;
@@ -19,6 +20,9 @@ public record Load(int senders, long count, int size) {
   public Program start(Site site, int port) throws IOException {
     List<String> arguments = new ArrayList<>(site.senderOptions(port));
     arguments.addAll(List.of("--senders=" + senders, "--count=" + count, "--size=" + size));
+    // After each "not ready", Soft-RoCE sends all that is outstanding again, at the worker's
+    // expense.
+    arguments.add("--depth=" + (site.machine() instanceof Guest ? (size > 4096 ? 4 : 16) : 1024));
     return site.machine().startMain(LoadSenders.class, arguments);
   }
 

@@ -32,6 +32,9 @@ public final class LoadSenders implements Callable<Integer> {
   @Option(names = "--count")
   long count;
 
+  @Option(names = "--depth")
+  int depth;
+
   @Option(names = "--size")
   int size;
 
@@ -67,7 +70,7 @@ public final class LoadSenders implements Callable<Integer> {
   private PlainSender connect() throws IOException {
     int colon = to.lastIndexOf(':');
     return PlainSender.connect(
-        new TransportOptions(transport, InetAddress.getByName(from)),
+        new TransportOptions(transport, InetAddress.getByName(from)).sendDepth(depth),
         new InetSocketAddress(to.substring(0, colon), Integer.parseInt(to.substring(colon + 1))),
         4 << 20,
         Duration.ofMinutes(1));
