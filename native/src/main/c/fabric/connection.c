@@ -175,6 +175,18 @@ static void on_request(struct fabric_transport *fabric, struct fi_info *request,
     rkt_emit(sink, (struct rkt_event){.kind = RKT_EVENT_REQUESTED, .endpoint = endpoint->id});
 }
 
+static void on_connected(struct fabric_endpoint *endpoint, struct rkt_sink *sink) {
+    struct sockaddr_storage local;
+    size_t size = sizeof local;
+    if (endpoint->base.state == RKT_CONNECTING &&
+        fi_getname(&endpoint->ep->fid, &local, &size) == 0) {
+        struct rkt_address address = rkt_format_address(&local);
+        endpoint->socket = fabric_find_connection(&address, &endpoint->base.peer);
+        endpoint->has_socket = endpoint->socket >= 0;
+    }
+    rkt_mark_connected(&endpoint->base, sink);
+}
+
 /* By search, not by the fid's context: an event can outlive the endpoint that it names. */
 static struct rkt_endpoint *owner_of(struct rkt_transport *base, const struct fid *fid) {
     for (uint32_t i = 0; i < base->endpoint_capacity; i++) {
@@ -216,7 +228,7 @@ void fabric_service(struct rkt_transport *base, struct rkt_sink *sink) {
         if (kind == FI_CONNREQ) {
             on_request(fabric, event.entry.info, sink);
         } else if (kind == FI_CONNECTED && endpoint != NULL) {
-            rkt_mark_connected(endpoint, sink);
+            on_connected(as_fabric_endpoint(endpoint), sink);
         } else if (kind == FI_SHUTDOWN && endpoint != NULL) {
             rkt_begin_close(base, endpoint, RKT_CLOSED_BY_PEER,
                             "The peer closed the connection, or its host stopped answering.");

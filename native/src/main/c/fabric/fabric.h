@@ -35,7 +35,9 @@ struct fabric_transport {
 struct fabric_endpoint {
     struct rkt_endpoint base;
     struct fid_ep *ep;
-    struct fi_info *request; /* until it is answered, or handed to ep */
+    struct fi_info *request; /* until it is answered */
+    bool has_socket;
+    int socket; /* libfabric's; known only on the side that connected */
 };
 
 static inline struct fabric_transport *as_fabric(struct rkt_transport *transport) {
@@ -52,6 +54,9 @@ int fabric_load(struct rkt_error *error);
 /* sockets.c: the first returns 0 or an errno. */
 int fabric_set_keepalive(const struct rkt_address *listener, uint32_t timeout_ms);
 void fabric_shut_down_sockets(const struct rkt_address *listener);
+/* Returns a socket, or -1. */
+int fabric_find_connection(const struct rkt_address *local, const struct sockaddr_storage *peer);
+void fabric_cork(int fd, bool corked);
 
 /* connection.c */
 int fabric_listen(struct rkt_transport *base, struct sockaddr_storage *address,

@@ -25,8 +25,8 @@ size_t fabric_post_receives(struct rkt_transport *base, struct rkt_endpoint *end
     return count;
 }
 
-size_t fabric_post_sends(struct rkt_transport *base, struct rkt_endpoint *endpoint,
-                         const struct rkt_request *requests, size_t count) {
+static size_t send_each(struct rkt_transport *base, struct rkt_endpoint *endpoint,
+                        const struct rkt_request *requests, size_t count) {
     for (size_t i = 0; i < count; i++) {
         struct iovec buffer = {requests[i].buffer, requests[i].length};
         struct fi_msg message = {.msg_iov = &buffer,
@@ -45,6 +45,20 @@ size_t fabric_post_sends(struct rkt_transport *base, struct rkt_endpoint *endpoi
         }
     }
     return count;
+}
+
+size_t fabric_post_sends(struct rkt_transport *base, struct rkt_endpoint *endpoint,
+                         const struct rkt_request *requests, size_t count) {
+    struct fabric_endpoint *own = as_fabric_endpoint(endpoint);
+    bool corked = own->has_socket && count > 1;
+    if (corked) {
+        fabric_cork(own->socket, true);
+    }
+    size_t posted = send_each(base, endpoint, requests, count);
+    if (corked && own->ep != NULL) { /* a failed post has closed the socket */
+        fabric_cork(own->socket, false);
+    }
+    return posted;
 }
 
 static void explain_error(struct rkt_transport *base) {

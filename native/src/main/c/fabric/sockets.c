@@ -1,6 +1,6 @@
 /*
- * Two things that libfabric's TCP providers leave undone. They do not expose their sockets, so we
- * find them among the process's descriptors, by the listener's address.
+ * Some things that libfabric's TCP providers leave undone. They do not expose their sockets, so we
+ * find them among the process's descriptors, by their local address.
  */
 #include <dirent.h>
 #include <errno.h>
@@ -13,7 +13,7 @@
 
 enum { PROBES = 3, MAX_SECONDS = 32767 };
 
-static bool belongs_to(int fd, const struct rkt_address *listener) {
+static bool belongs_to(int fd, const struct rkt_address *address) {
     int protocol = 0;
     socklen_t protocol_size = sizeof protocol;
     struct sockaddr_storage bound = {0};
@@ -23,17 +23,17 @@ static bool belongs_to(int fd, const struct rkt_address *listener) {
         return false;
     }
     struct rkt_address local = rkt_format_address(&bound);
-    bool wildcard = strcmp(listener->ip, "0.0.0.0") == 0 || strcmp(listener->ip, "::") == 0;
-    return local.port == listener->port && (wildcard || strcmp(local.ip, listener->ip) == 0);
+    bool wildcard = strcmp(address->ip, "0.0.0.0") == 0 || strcmp(address->ip, "::") == 0;
+    return local.port == address->port && (wildcard || strcmp(local.ip, address->ip) == 0);
 }
 
-/* Returns the listening socket, or -1 with errno set. May shut down those that it has accepted. */
-static int find_listener(const struct rkt_address *address, bool shut_down_accepted) {
+/* Returns a socket that listens, or does not, or -1 with errno set. May shut down the others. */
+static int find_socket(const struct rkt_address *address, bool listener, bool shut_down_others) {
     DIR *descriptors = opendir("/proc/self/fd");
     if (descriptors == NULL) {
         return -1;
     }
-    int listener = -1;
+    int found = -1;
     for (struct dirent *entry; (entry = readdir(descriptors)) != NULL;) {
         int fd = (int)strtol(entry->d_name, NULL, 10);
         int listening = 0;
@@ -42,15 +42,15 @@ static int find_listener(const struct rkt_address *address, bool shut_down_accep
             getsockopt(fd, SOL_SOCKET, SO_ACCEPTCONN, &listening, &size) != 0) {
             continue;
         }
-        if (listening) {
-            listener = fd;
-        } else if (shut_down_accepted) {
+        if ((listening != 0) == listener) {
+            found = fd;
+        } else if (shut_down_others) {
             shutdown(fd, SHUT_RDWR);
         }
     }
     closedir(descriptors);
     errno = ENOTSOCK;
-    return listener;
+    return found;
 }
 
 static int clamp_seconds(uint32_t milliseconds) {
@@ -71,7 +71,7 @@ static bool set(int fd, int level, int option, int value) {
  * this.
  */
 int fabric_set_keepalive(const struct rkt_address *listener, uint32_t timeout_ms) {
-    int fd = find_listener(listener, false);
+    int fd = find_socket(listener, true, false);
     bool done = fd >= 0 && set(fd, IPPROTO_TCP, TCP_KEEPIDLE, clamp_seconds(timeout_ms / 2)) &&
                 set(fd, IPPROTO_TCP, TCP_KEEPINTVL, clamp_seconds(timeout_ms / 2 / PROBES)) &&
                 set(fd, IPPROTO_TCP, TCP_KEEPCNT, PROBES) &&
@@ -83,8 +83,21 @@ int fabric_set_keepalive(const struct rkt_address *listener, uint32_t timeout_ms
 
 /* Closing a listener leaks each socket whose request has not come, unless libfabric sees it end. */
 void fabric_shut_down_sockets(const struct rkt_address *listener) {
-    int fd = find_listener(listener, true);
+    int fd = find_socket(listener, true, true);
     if (fd >= 0) {
         shutdown(fd, SHUT_RDWR);
     }
 }
+
+int fabric_find_connection(const struct rkt_address *local, const struct sockaddr_storage *peer) {
+    /* Connections to different peers can share a local port. Then we would rather have none. */
+    int fd = find_socket(local, false, false);
+    struct sockaddr_storage actual = {0};
+    socklen_t size = sizeof actual;
+    bool ours = fd >= 0 && getpeername(fd, (struct sockaddr *)&actual, &size) == 0 &&
+                memcmp(&actual, peer, size) == 0;
+    return ours ? fd : -1;
+}
+
+/* libfabric ignores FI_MORE, and makes a packet of each message however small. */
+void fabric_cork(int fd, bool corked) { set(fd, IPPROTO_TCP, TCP_CORK, corked); }

@@ -7,6 +7,7 @@ import io.rdmakafka.transport.TransportException;
 import io.rdmakafka.transport.TransportKind;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongConsumer;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +23,7 @@ public final class Receiver implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(Receiver.class);
 
   private static final int DRAIN_BATCH = 256;
-  private static final long SPIN_NANOS = 10_000;
+  private static final long GATHER_NANOS = 50_000;
   private static final Duration TICK = Duration.ofMillis(200);
   private static final Duration FINAL_DRAIN = Duration.ofMillis(400);
   private static final Duration JOIN = Duration.ofMillis(800);
@@ -102,8 +103,7 @@ public final class Receiver implements AutoCloseable {
   }
 
   private void receive() throws TransportException {
-    long lastBusy = System.nanoTime();
-    long lastTick = lastBusy;
+    long lastTick = System.nanoTime();
     while (running) {
       // Taken before the drain, so that a long pause of this JVM is not held against a peer.
       long now = System.nanoTime();
@@ -114,14 +114,21 @@ public final class Receiver implements AutoCloseable {
         lastTick = now;
         tick(now / 1_000_000);
       }
-      if (work > 0) {
-        lastBusy = now;
-      } else if (now - lastBusy < SPIN_NANOS) {
-        Thread.onSpinWait();
-      } else if (!lender.isShort() || releases.arm()) {
-        // A release wakes this thread only while some connection is waiting for one.
-        transport.await(TICK);
+      if (work < DRAIN_BATCH) {
+        rest(work > 0);
       }
+    }
+  }
+
+  private void rest(boolean busy) throws TransportException {
+    if (busy) {
+      // Let the next batch gather. Spinning, or waking for each message, would take the processor
+      // from Connect, which is the slower side.
+      transport.flush();
+      LockSupport.parkNanos(GATHER_NANOS);
+    } else if (!lender.isShort() || releases.arm()) {
+      // A release wakes this thread only while some connection is waiting for one.
+      transport.await(TICK);
     }
   }
 

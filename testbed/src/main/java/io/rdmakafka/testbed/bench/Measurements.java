@@ -50,10 +50,10 @@ record Measurements(Rig rig, boolean emulated) {
   }
 
   void againstCeiling(int rounds) throws IOException, InterruptedException {
-    Load small = new Load(1, emulated ? 30_000 : 1_000_000, 1024);
-    compare("small-messages.json", small, rounds);
-    compare("verbs.json", small, rounds);
-    compare("verbs.json", new Load(1, emulated ? 1_500 : 30_000, 64 * 1024), rounds);
+    compare("verbs.json", new Load(1, emulated ? 1_500 : 25_000, 64 * 1024), rounds);
+    // The default pool is sized for large messages. This shows what it costs small ones.
+    compare("verbs.json", new Load(1, emulated ? 20_000 : 500_000, 1024), rounds);
+    compare("small-messages.json", new Load(1, emulated ? 30_000 : 1_500_000, 1024), rounds);
   }
 
   void soak() throws IOException, InterruptedException {
