@@ -26,6 +26,9 @@ import org.junit.jupiter.api.Test;
 abstract class DeliveryContract extends Cluster {
   private static final Duration OUTAGE = Duration.ofSeconds(20);
 
+  /** Senders learn of arrivals a batch at a time. This many is a whole number of batches. */
+  private static final int POOL = 256;
+
   static byte[] bytes(String text) {
     return text.getBytes(UTF_8);
   }
@@ -100,15 +103,15 @@ abstract class DeliveryContract extends Cluster {
 
   @Test
   void aPausedTaskTakesOnePoolAndResumesWithNothingLost() throws Exception {
-    Pipeline pipeline = start("rdma.buffer.count=128", "rdma.max.connections=1");
+    Pipeline pipeline = start("rdma.buffer.count=" + POOL, "rdma.max.connections=1");
     pipeline.pause();
     Load load = new Load(1, 2_000, 100);
 
     Program sender = pipeline.start(load);
-    sender.awaitWhileRunning("the pool to fill", () -> Load.sent(sender) >= 128);
+    sender.awaitWhileRunning("the pool to fill", () -> Load.sent(sender) >= POOL);
 
     assertThat(pipeline.topic.size()).isZero();
-    assertThat(Load.sent(sender)).isEqualTo(128);
+    assertThat(Load.sent(sender)).isEqualTo(POOL);
     pipeline.order("resume");
     load.verify(pipeline.topic);
     sender.awaitSuccess();
@@ -116,14 +119,14 @@ abstract class DeliveryContract extends Cluster {
 
   @Test
   void aStopCountsWhatItLosesAndTheSenderIsTold() throws Exception {
-    Pipeline pipeline = start("rdma.buffer.count=64", "rdma.max.connections=1");
+    Pipeline pipeline = start("rdma.buffer.count=" + POOL, "rdma.max.connections=1");
     pipeline.pause();
     Program sender = pipeline.start(new Load(1, 1_000, 100));
-    sender.awaitWhileRunning("the pool to fill", () -> Load.sent(sender) >= 64);
+    sender.awaitWhileRunning("the pool to fill", () -> Load.sent(sender) >= POOL);
 
     pipeline.order("stop");
 
-    assertThat(pipeline.awaitLog("not confirmed by Kafka", 1)).contains("64 are lost, and 0 were");
+    assertThat(pipeline.awaitLog("not confirmed by Kafka", 1)).contains(POOL + " are lost, and 0 were");
     assertThat(sender.awaitEnd()).isNotZero();
   }
 
