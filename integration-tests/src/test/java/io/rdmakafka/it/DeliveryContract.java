@@ -126,7 +126,8 @@ abstract class DeliveryContract extends Cluster {
 
     pipeline.order("stop");
 
-    assertThat(pipeline.awaitLog("not confirmed by Kafka", 1)).contains(POOL + " are lost, and 0 were");
+    assertThat(pipeline.awaitLog("not confirmed by Kafka", 1))
+        .contains(POOL + " are lost, and 0 were");
     assertThat(sender.awaitEnd()).isNotZero();
   }
 
