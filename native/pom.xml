@@ -73,6 +73,8 @@
                 <argument>-XX:TieredStopAtLevel=1</argument>
                 <argument>-XX:+UseSerialGC</argument>
                 <argument>-Djunit.jupiter.execution.timeout.default=3m</argument>
+                <!-- By name, so that VerbsTest, which ends by bouncing the link, comes last. -->
+                <argument>-Djunit.jupiter.testclass.order.default=org.junit.jupiter.api.ClassOrderer$ClassName</argument>
                 <argument>-classpath</argument>
                 <classpath/>
                 <argument>org.junit.platform.console.ConsoleLauncher</argument>

@@ -5,12 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rdmakafka.transport.TransportException.Reason;
 import java.io.IOException;
 import java.net.InetAddress;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("guest")
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class VerbsTest extends TransportContract {
   VerbsTest() {
     super(TransportKind.VERBS, GUEST_SERVER, GUEST_CLIENT);
@@ -60,7 +64,9 @@ class VerbsTest extends TransportContract {
         "rxea allows 32767");
   }
 
+  /** Last of all, since connections can fail for a while after the link has bounced. */
   @Test
+  @Order(Order.DEFAULT + 2)
   void portEventsReachEveryTransportOnTheDevice() throws Exception {
     Side neighbour = open(serverOptions());
     try {
@@ -77,6 +83,7 @@ class VerbsTest extends TransportContract {
   }
 
   @Test
+  @Order(Order.DEFAULT + 1)
   void aRemovedDeviceFailsThePollByName() throws Exception {
     link(4, 8);
     Process removal = new ProcessBuilder("rdma", "link", "delete", "rxea").inheritIO().start();
