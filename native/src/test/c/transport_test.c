@@ -53,10 +53,10 @@ static void open_side(struct side *side) {
     if (side->transport == NULL) {
         fail_msg("%s", error.text);
     }
-    void *memory = NULL;
+    struct rkt_memory memory;
     size_t size = (size_t)SLOT * SLOTS;
     assert_int_equal(rkt_add_region(side->transport, size, RKT_ACCESS_RECEIVE, &memory, &error), 0);
-    side->memory = memory;
+    side->memory = memory.start;
 }
 
 static int open_both(void **state) {
@@ -116,7 +116,7 @@ static int post_slots(struct side *side, enum rkt_op op, uint32_t endpoint, uint
 }
 
 static uint32_t request(uint32_t *at_client) {
-    int id = rkt_connect(client.transport, &address, &error);
+    int id = rkt_connect(client.transport, &address, "hi", 2, &error);
     assert_true(id > 0);
     *at_client = (uint32_t)id;
     return expect(&server, RKT_EVENT_REQUESTED, 1).endpoint;
@@ -180,7 +180,7 @@ static void close_frees_endpoints_in_every_state(void **state) {
     request(&at_client);
     assert_int_equal(post_slots(&server, RKT_OP_RECEIVE, request(&at_client), 2), 0);
     assert_int_equal(rkt_reject(server.transport, request(&at_client), "No.", &error), 0);
-    assert_true(rkt_connect(client.transport, &address, &error) > 0);
+    assert_true(rkt_connect(client.transport, &address, "hi", 2, &error) > 0);
 }
 
 static void misuse_is_an_error(void **state) {
@@ -196,6 +196,12 @@ static void misuse_is_an_error(void **state) {
     assert_misuse(rkt_accept(server.transport, UINT32_MAX, &error));
     struct rkt_work work = {.op = RKT_OP_RECEIVE, .endpoint = at_server, .region = 1};
     assert_misuse(rkt_post(server.transport, &work, 1, &error));
+    struct rkt_memory exposed;
+    assert_int_equal(rkt_add_region(server.transport, 8, RKT_ACCESS_EXPOSED, &exposed, &error), 1);
+    assert_misuse(rkt_post(server.transport, &work, 1, &error));
+    assert_int_equal(rkt_remove_region(server.transport, 1, &error), 0);
+    assert_misuse(rkt_remove_region(server.transport, 1, &error));
+    assert_misuse(rkt_connect(client.transport, &address, "", RKT_GREETING_BYTES + 1, &error));
 }
 
 static void timers_round_up_to_what_the_wire_can_say(void **state) {

@@ -24,11 +24,16 @@ enum rkt_notice {
 
 enum rkt_state { RKT_REQUESTED, RKT_CONNECTING, RKT_OPEN, RKT_CLOSING, RKT_CLOSED };
 
+/* Work is counted apart for each, since they complete in no order with each other. */
+enum rkt_queue { RKT_RECEIVES, RKT_SENDS, RKT_READS };
+
 struct rkt_region {
-    char *memory;
+    char *memory; /* NULL for an empty place in the table */
     size_t size;
     enum rkt_access access;
-    void *registration; /* the driver's */
+    void *registration; /* the driver's, as are the next two */
+    uint64_t remote_address;
+    uint32_t remote_key;
 };
 
 /* The first member of a driver's endpoint. */
@@ -38,7 +43,10 @@ struct rkt_endpoint {
     bool has_queues;
     bool overrun; /* a message did not fit its receive */
     struct sockaddr_storage peer;
+    uint8_t greeting[RKT_GREETING_BYTES];
+    uint8_t greeting_size;
     uint32_t receives;       /* outstanding */
+    uint32_t reads;          /* outstanding */
     uint32_t sends_posted;   /* these three count from the start, and wrap */
     uint32_t sends_retired;  /* delivered or failed */
     uint32_t sends_reported; /* delivered */
@@ -55,7 +63,6 @@ struct rkt_transport {
     bool listening;
 
     struct rkt_region regions[RKT_MAX_REGIONS];
-    uint32_t region_count;
 
     struct rkt_endpoint_slot *endpoints;
     uint32_t endpoint_capacity;
@@ -88,6 +95,8 @@ struct rkt_request {
     enum rkt_op op;
     uint32_t length;
     uint32_t immediate;
+    uint32_t remote_key;
+    uint64_t remote_address;
 };
 
 enum rkt_readiness {
@@ -119,7 +128,8 @@ struct rkt_driver {
     /* Afterwards the device no longer touches the endpoint's buffers. */
     void (*destroy)(struct rkt_transport *, struct rkt_endpoint *);
 
-    /* Both return how many were posted. Only the last send needs a completion. */
+    /* Both return how many were posted. The second also takes READs. Each of those needs a
+     * completion, but of sends only the last does. */
     size_t (*post_receives)(struct rkt_transport *, struct rkt_endpoint *,
                             const struct rkt_request *, size_t);
     size_t (*post_sends)(struct rkt_transport *, struct rkt_endpoint *, const struct rkt_request *,
@@ -161,6 +171,7 @@ int rkt_load_library(const char *soname, const struct rkt_symbol *symbols, size_
 /* endpoint.c */
 struct rkt_endpoint *rkt_add_endpoint(struct rkt_transport *transport, enum rkt_state state,
                                       const void *peer);
+void rkt_keep_greeting(struct rkt_endpoint *endpoint, const void *greeting, size_t size);
 /* NULL for an id whose endpoint is gone, even if another has taken its place. */
 struct rkt_endpoint *rkt_find_endpoint(struct rkt_transport *transport, uint32_t id);
 struct rkt_endpoint *rkt_require_endpoint(struct rkt_transport *transport, uint32_t id,
@@ -180,8 +191,13 @@ void rkt_close_refused(struct rkt_transport *transport, struct rkt_endpoint *end
 void rkt_finish_closes(struct rkt_transport *transport, struct rkt_sink *sink);
 void rkt_destroy_endpoints(struct rkt_transport *transport);
 
+/* region.c */
+struct rkt_region *rkt_require_region(struct rkt_transport *transport, uint32_t id,
+                                      struct rkt_error *error);
+void rkt_destroy_regions(struct rkt_transport *transport);
+
 /* work.c: each takes the id of a completion, and ignores one whose endpoint is gone. */
-bool rkt_is_receive(uint64_t work_id);
+enum rkt_queue rkt_queue_of(uint64_t work_id);
 void rkt_complete(struct rkt_transport *transport, struct rkt_sink *sink, uint64_t work_id,
                   uint32_t length, const uint32_t *immediate);
 /* Returns the endpoint of work that failed or was flushed. */

@@ -6,8 +6,8 @@
 
 #include "core/driver.h"
 
-/* An id is a generation above an index, in 31 bits, so a late completion finds no endpoint. */
-enum { INDEX_BITS = 16, MAX_ENDPOINTS = 1 << INDEX_BITS, GENERATIONS = 1 << 15 };
+/* An id is a generation above an index, in 30 bits, so a late completion finds no endpoint. */
+enum { INDEX_BITS = 16, MAX_ENDPOINTS = 1 << INDEX_BITS, GENERATIONS = 1 << 14 };
 
 struct rkt_endpoint_slot {
     struct rkt_endpoint *endpoint;
@@ -55,6 +55,13 @@ struct rkt_endpoint *rkt_add_endpoint(struct rkt_transport *transport, enum rkt_
     endpoint->state = state;
     memcpy(&endpoint->peer, peer, rkt_address_size(peer));
     return endpoint;
+}
+
+void rkt_keep_greeting(struct rkt_endpoint *endpoint, const void *greeting, size_t size) {
+    if (greeting != NULL) {
+        endpoint->greeting_size = (uint8_t)(size < RKT_GREETING_BYTES ? size : RKT_GREETING_BYTES);
+        memcpy(endpoint->greeting, greeting, endpoint->greeting_size);
+    }
 }
 
 struct rkt_endpoint *rkt_endpoint_at(struct rkt_transport *transport, uint32_t index) {
@@ -161,8 +168,8 @@ void rkt_finish_closes(struct rkt_transport *transport, struct rkt_sink *sink) {
         if (endpoint == NULL || endpoint->state != RKT_CLOSING || rkt_room(sink) == 0) {
             continue;
         }
-        uint32_t unflushed =
-            endpoint->receives + (endpoint->sends_posted - endpoint->sends_retired);
+        uint32_t unflushed = endpoint->receives + endpoint->reads +
+                             (endpoint->sends_posted - endpoint->sends_retired);
         if (unflushed == 0 || rkt_now_ms() >= endpoint->flush_deadline_ms) {
             transport->driver->destroy(transport, endpoint);
             transport->outstanding -= unflushed;
@@ -188,7 +195,10 @@ void rkt_destroy_endpoints(struct rkt_transport *transport) {
 }
 
 int rkt_connect(struct rkt_transport *transport, const struct rkt_address *peer,
-                struct rkt_error *error) {
+                const void *greeting, size_t greeting_size, struct rkt_error *error) {
+    if (greeting_size > RKT_GREETING_BYTES) {
+        return rkt_fail(error, RKT_MISUSE, "A greeting has up to %d bytes.", RKT_GREETING_BYTES);
+    }
     struct sockaddr_storage address;
     if (rkt_parse_address(peer->ip, peer->port, &address, error) < 0) {
         return -1;
@@ -197,8 +207,19 @@ int rkt_connect(struct rkt_transport *transport, const struct rkt_address *peer,
     if (endpoint == NULL) {
         return rkt_fail(error, RKT_SYSTEM_ERROR, "There is no memory for another connection.");
     }
+    rkt_keep_greeting(endpoint, greeting, greeting_size);
     transport->driver->connect(transport, endpoint);
     return (int)endpoint->id;
+}
+
+int rkt_greeting(struct rkt_transport *transport, uint32_t id, uint8_t greeting[RKT_GREETING_BYTES],
+                 struct rkt_error *error) {
+    struct rkt_endpoint *endpoint = rkt_require_endpoint(transport, id, error);
+    if (endpoint == NULL) {
+        return -1;
+    }
+    memcpy(greeting, endpoint->greeting, RKT_GREETING_BYTES);
+    return 0;
 }
 
 int rkt_peer(struct rkt_transport *transport, uint32_t id, struct rkt_address *peer,

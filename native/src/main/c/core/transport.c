@@ -1,9 +1,8 @@
-/* A transport as a whole: opening, memory, polling and sleeping. */
+/* A transport as a whole: opening, polling and sleeping. */
 #include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
-#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -61,38 +60,12 @@ void rkt_close(struct rkt_transport *transport) {
         return;
     }
     rkt_destroy_endpoints(transport);
-    for (uint32_t i = 0; i < transport->region_count; i++) {
-        transport->driver->deregister_region(&transport->regions[i]);
-        munmap(transport->regions[i].memory, transport->regions[i].size);
-    }
+    rkt_destroy_regions(transport);
     transport->driver->close(transport);
     if (transport->wake_fd >= 0) {
         close(transport->wake_fd);
     }
     free(transport);
-}
-
-int rkt_add_region(struct rkt_transport *transport, size_t size, enum rkt_access access,
-                   void **memory, struct rkt_error *error) {
-    if (size == 0 || transport->region_count == RKT_MAX_REGIONS) {
-        return rkt_fail(error, RKT_MISUSE,
-                        "A transport takes up to %d regions, none of them empty.", RKT_MAX_REGIONS);
-    }
-    /* Pages of its own, kept from child processes: a copy on write would part them from the card.
-     */
-    struct rkt_region region = {.size = size, .access = access};
-    region.memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (region.memory == MAP_FAILED) {
-        return rkt_fail_system(error, "map memory for buffers", errno);
-    }
-    madvise(region.memory, size, MADV_DONTFORK);
-    if (transport->driver->register_region(transport, &region, error) < 0) {
-        munmap(region.memory, size);
-        return -1;
-    }
-    *memory = region.memory;
-    transport->regions[transport->region_count] = region;
-    return (int)transport->region_count++;
 }
 
 int rkt_listen(struct rkt_transport *transport, uint16_t port, struct rkt_error *error) {

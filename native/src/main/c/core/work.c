@@ -2,29 +2,42 @@
 #include "core/driver.h"
 
 /*
- * A failed completion tells little but its id, so the id holds all that is needed: the direction,
- * the endpoint, and a receive's tag or a send's number on that endpoint.
+ * A failed completion tells little but its id, so the id holds all that is needed: the queue, the
+ * endpoint, and a tag, or a send's number on that endpoint.
  */
-static const uint64_t SEND_BIT = UINT64_C(1) << 63;
+enum { QUEUE_SHIFT = 62, ENDPOINT_SHIFT = 32, ENDPOINT_MASK = (1 << 30) - 1 };
 
-static uint64_t work_id(const struct rkt_endpoint *endpoint, bool receive, uint32_t value) {
-    return (receive ? 0 : SEND_BIT) | (uint64_t)endpoint->id << 32 | value;
+static uint64_t work_id(const struct rkt_endpoint *endpoint, enum rkt_queue queue, uint32_t value) {
+    return (uint64_t)queue << QUEUE_SHIFT | (uint64_t)endpoint->id << ENDPOINT_SHIFT | value;
 }
 
-bool rkt_is_receive(uint64_t work_id) { return (work_id & SEND_BIT) == 0; }
+enum rkt_queue rkt_queue_of(uint64_t work_id) { return (enum rkt_queue)(work_id >> QUEUE_SHIFT); }
 
-static int resolve_buffer(const struct rkt_transport *transport, const struct rkt_work *work,
-                          struct rkt_request *request, struct rkt_error *error) {
-    if (work->region >= transport->region_count) {
-        return rkt_fail(error, RKT_MISUSE, "Region %u does not exist.", work->region);
+static enum rkt_queue queue_for(const struct rkt_work *work) {
+    switch (work->op) {
+    case RKT_OP_RECEIVE:
+        return RKT_RECEIVES;
+    case RKT_OP_READ:
+        return RKT_READS;
+    default:
+        return RKT_SENDS;
     }
-    const struct rkt_region *region = &transport->regions[work->region];
+}
+
+static int resolve_buffer(struct rkt_transport *transport, const struct rkt_work *work,
+                          struct rkt_request *request, struct rkt_error *error) {
+    const struct rkt_region *region = rkt_require_region(transport, work->region, error);
+    if (region == NULL) {
+        return -1;
+    }
     if (work->offset > region->size || work->length > region->size - work->offset) {
         return rkt_fail(error, RKT_MISUSE, "%u bytes at offset %zu lie outside a region of %zu.",
                         work->length, (size_t)work->offset, region->size);
     }
-    if (work->op == RKT_OP_RECEIVE && region->access != RKT_ACCESS_RECEIVE) {
-        return rkt_fail(error, RKT_MISUSE, "A region for sending cannot take a receive.");
+    if ((work->op == RKT_OP_RECEIVE && region->access != RKT_ACCESS_RECEIVE) ||
+        (work->op == RKT_OP_READ && region->access != RKT_ACCESS_READ_INTO)) {
+        return rkt_fail(error, RKT_MISUSE, "Region %u cannot take a %s: it has another access.",
+                        work->region, work->op == RKT_OP_READ ? "READ" : "receive");
     }
     request->buffer = region->memory + work->offset;
     request->length = work->length;
@@ -32,13 +45,17 @@ static int resolve_buffer(const struct rkt_transport *transport, const struct rk
     return 0;
 }
 
-static int prepare(const struct rkt_transport *transport, const struct rkt_work *work,
+static int prepare(struct rkt_transport *transport, const struct rkt_work *work,
                    struct rkt_request *request, struct rkt_error *error) {
-    *request = (struct rkt_request){.op = work->op, .immediate = work->immediate};
+    *request = (struct rkt_request){.op = work->op,
+                                    .immediate = work->immediate,
+                                    .remote_key = work->remote_key,
+                                    .remote_address = work->remote_address};
     switch (work->op) {
     case RKT_OP_RECEIVE:
     case RKT_OP_SEND:
     case RKT_OP_SEND_IMMEDIATE:
+    case RKT_OP_READ:
         return resolve_buffer(transport, work, request, error);
     case RKT_OP_WRITE_IMMEDIATE:
         return 0;
@@ -53,16 +70,25 @@ static int prepare(const struct rkt_transport *transport, const struct rkt_work 
 
 /* Refusing work past these depths is what keeps the completion queue from overflowing. */
 static int check_room(const struct rkt_transport *transport, const struct rkt_endpoint *endpoint,
-                      bool receive, size_t count, struct rkt_error *error) {
+                      enum rkt_queue queue, size_t count, struct rkt_error *error) {
     const struct rkt_options *options = &transport->options;
-    uint32_t used = receive ? endpoint->receives : endpoint->sends_posted - endpoint->sends_retired;
-    uint32_t depth = receive ? options->receive_depth : options->send_depth;
-    if (endpoint->state == RKT_CONNECTING || (endpoint->state == RKT_REQUESTED && !receive)) {
+    const struct {
+        const char *name;
+        uint32_t used;
+        uint32_t depth;
+    } queues[] = {
+        [RKT_RECEIVES] = {"receive", endpoint->receives, options->receive_depth},
+        [RKT_SENDS] = {"send", endpoint->sends_posted - endpoint->sends_retired,
+                       options->send_depth},
+        [RKT_READS] = {"READ", endpoint->reads, options->read_depth},
+    };
+    if (endpoint->state == RKT_CONNECTING ||
+        (endpoint->state == RKT_REQUESTED && queue != RKT_RECEIVES)) {
         return rkt_fail(error, RKT_MISUSE, "The endpoint is not connected yet.");
     }
-    if (used + count > depth) {
+    if (queues[queue].used + count > queues[queue].depth) {
         return rkt_fail(error, RKT_MISUSE, "%zu outstanding would overfill a %s queue of %u.",
-                        used + count, receive ? "receive" : "send", depth);
+                        queues[queue].used + count, queues[queue].name, queues[queue].depth);
     }
     if (transport->outstanding + count > options->completion_depth) {
         return rkt_fail(error, RKT_MISUSE,
@@ -70,6 +96,10 @@ static int check_room(const struct rkt_transport *transport, const struct rkt_en
                         transport->outstanding + count, options->completion_depth);
     }
     return 0;
+}
+
+static uint32_t *tagged_count(struct rkt_endpoint *endpoint, enum rkt_queue queue) {
+    return queue == RKT_RECEIVES ? &endpoint->receives : &endpoint->reads;
 }
 
 static int post_chain(struct rkt_transport *transport, const struct rkt_work *work, size_t count,
@@ -81,8 +111,8 @@ static int post_chain(struct rkt_transport *transport, const struct rkt_work *wo
     if (endpoint->state >= RKT_CLOSING) {
         return 0;
     }
-    bool receive = work->op == RKT_OP_RECEIVE;
-    if (check_room(transport, endpoint, receive, count, error) < 0) {
+    enum rkt_queue queue = queue_for(work);
+    if (check_room(transport, endpoint, queue, count, error) < 0) {
         return -1;
     }
     struct rkt_request requests[RKT_MAX_CHAIN];
@@ -90,21 +120,22 @@ static int post_chain(struct rkt_transport *transport, const struct rkt_work *wo
         if (prepare(transport, &work[i], &requests[i], error) < 0) {
             return -1;
         }
-        requests[i].id =
-            work_id(endpoint, receive, receive ? work[i].tag : endpoint->sends_posted + i + 1);
+        requests[i].id = work_id(endpoint, queue,
+                                 queue == RKT_SENDS ? endpoint->sends_posted + i + 1 : work[i].tag);
     }
     if (rkt_ensure_queues(transport, endpoint)) {
         const struct rkt_driver *driver = transport->driver;
-        uint32_t posted = (uint32_t)(receive ? driver->post_receives : driver->post_sends)(
-            transport, endpoint, requests, count);
-        *(receive ? &endpoint->receives : &endpoint->sends_posted) += posted;
+        uint32_t posted =
+            (uint32_t)(queue == RKT_RECEIVES ? driver->post_receives : driver->post_sends)(
+                transport, endpoint, requests, count);
+        *(queue == RKT_SENDS ? &endpoint->sends_posted : tagged_count(endpoint, queue)) += posted;
         transport->outstanding += posted;
     }
     return 0;
 }
 
 static bool share_a_queue(const struct rkt_work *a, const struct rkt_work *b) {
-    return a->endpoint == b->endpoint && (a->op == RKT_OP_RECEIVE) == (b->op == RKT_OP_RECEIVE);
+    return a->endpoint == b->endpoint && queue_for(a) == queue_for(b);
 }
 
 int rkt_post(struct rkt_transport *transport, const struct rkt_work *work, size_t count,
@@ -125,12 +156,12 @@ int rkt_post(struct rkt_transport *transport, const struct rkt_work *work, size_
 
 struct rkt_endpoint *rkt_retire(struct rkt_transport *transport, uint64_t work_id) {
     struct rkt_endpoint *endpoint =
-        rkt_find_endpoint(transport, (uint32_t)((work_id & ~SEND_BIT) >> 32));
+        rkt_find_endpoint(transport, (uint32_t)(work_id >> ENDPOINT_SHIFT) & ENDPOINT_MASK);
     if (endpoint == NULL || endpoint->state == RKT_CLOSED) {
         return NULL;
     }
-    if (rkt_is_receive(work_id)) {
-        endpoint->receives--;
+    if (rkt_queue_of(work_id) != RKT_SENDS) {
+        --*tagged_count(endpoint, rkt_queue_of(work_id));
         transport->outstanding--;
         return endpoint;
     }
@@ -146,17 +177,21 @@ struct rkt_endpoint *rkt_retire(struct rkt_transport *transport, uint64_t work_i
 void rkt_complete(struct rkt_transport *transport, struct rkt_sink *sink, uint64_t work_id,
                   uint32_t length, const uint32_t *immediate) {
     struct rkt_endpoint *endpoint = rkt_retire(transport, work_id);
+    enum rkt_queue queue = rkt_queue_of(work_id);
     /* libfabric 1.19 and later read on past an oversized message. We end there, to leave no gap. */
-    if (endpoint == NULL || (rkt_is_receive(work_id) && endpoint->overrun)) {
+    if (endpoint == NULL || (queue == RKT_RECEIVES && endpoint->overrun)) {
         return;
     }
     struct rkt_event event = {.endpoint = endpoint->id};
-    if (rkt_is_receive(work_id)) {
+    if (queue == RKT_RECEIVES) {
         event.kind = RKT_EVENT_RECEIVED;
         event.tag = (uint32_t)work_id;
         event.length = length;
         event.has_immediate = immediate != NULL;
         event.immediate = immediate != NULL ? *immediate : 0;
+    } else if (queue == RKT_READS) {
+        event.kind = RKT_EVENT_READ;
+        event.tag = (uint32_t)work_id;
     } else {
         event.kind = RKT_EVENT_SENT;
         event.length = (uint32_t)work_id - endpoint->sends_reported;

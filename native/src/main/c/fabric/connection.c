@@ -118,7 +118,8 @@ static void close_unconnected(struct rkt_transport *base, struct rkt_endpoint *e
 
 void fabric_connect(struct rkt_transport *base, struct rkt_endpoint *endpoint) {
     if (rkt_ensure_queues(base, endpoint)) {
-        int result = fi_connect(as_fabric_endpoint(endpoint)->ep, &endpoint->peer, NULL, 0);
+        int result = fi_connect(as_fabric_endpoint(endpoint)->ep, &endpoint->peer,
+                                endpoint->greeting, endpoint->greeting_size);
         if (result != 0) {
             close_unconnected(base, endpoint, -result, NULL, 0);
         }
@@ -162,8 +163,9 @@ void fabric_destroy(struct rkt_transport *base, struct rkt_endpoint *endpoint) {
     }
 }
 
-static void on_request(struct fabric_transport *fabric, struct fi_info *request,
-                       struct rkt_sink *sink) {
+static void on_request(struct fabric_transport *fabric, const struct fi_eq_cm_entry *event,
+                       size_t size, struct rkt_sink *sink) {
+    struct fi_info *request = event->info;
     struct rkt_endpoint *endpoint =
         rkt_add_endpoint(&fabric->base, RKT_REQUESTED, request->dest_addr);
     if (endpoint == NULL) {
@@ -172,6 +174,7 @@ static void on_request(struct fabric_transport *fabric, struct fi_info *request,
         return;
     }
     as_fabric_endpoint(endpoint)->request = request;
+    rkt_keep_greeting(endpoint, event->data, size > sizeof *event ? size - sizeof *event : 0);
     rkt_emit(sink, (struct rkt_event){.kind = RKT_EVENT_REQUESTED, .endpoint = endpoint->id});
 }
 
@@ -226,7 +229,7 @@ void fabric_service(struct rkt_transport *base, struct rkt_sink *sink) {
         }
         struct rkt_endpoint *endpoint = owner_of(base, event.entry.fid);
         if (kind == FI_CONNREQ) {
-            on_request(fabric, event.entry.info, sink);
+            on_request(fabric, &event.entry, (size_t)result, sink);
         } else if (kind == FI_CONNECTED && endpoint != NULL) {
             on_connected(as_fabric_endpoint(endpoint), sink);
         } else if (kind == FI_SHUTDOWN && endpoint != NULL) {

@@ -24,12 +24,12 @@ static bool try_provider(struct fabric_transport *fabric, const struct rkt_optio
     if (hints == NULL) {
         return false;
     }
-    hints->caps = FI_MSG;
+    hints->caps = FI_MSG | FI_RMA | FI_READ | FI_REMOTE_READ | FI_SEND | FI_RECV;
     hints->addr_format =
         fabric->base.local.ss_family == AF_INET6 ? FI_SOCKADDR_IN6 : FI_SOCKADDR_IN;
     hints->ep_attr->type = FI_EP_MSG;
     hints->rx_attr->size = options->receive_depth;
-    hints->tx_attr->size = options->send_depth;
+    hints->tx_attr->size = options->send_depth + options->read_depth;
     hints->domain_attr->threading = FI_THREAD_DOMAIN;
     hints->fabric_attr->prov_name = strdup(name);
     int result = libfabric.fi_getinfo(FI_VERSION(1, 9), options->local_ip, "0",
@@ -122,14 +122,24 @@ static void fabric_close(struct rkt_transport *base) {
     }
 }
 
-/* The hints ask for a provider that needs no registration. */
+/* The hints ask for a provider that needs no local registration, and addresses from 0. */
 static int fabric_register_region(struct rkt_transport *base, struct rkt_region *region,
                                   struct rkt_error *error) {
-    (void)base, (void)region, (void)error;
-    return 0;
+    if (region->access != RKT_ACCESS_EXPOSED) {
+        return 0;
+    }
+    struct fabric_transport *fabric = as_fabric(base);
+    struct fid_mr *mr = NULL;
+    region->remote_key = ++fabric->last_key;
+    int result = fi_mr_reg(fabric->domain, region->memory, region->size, FI_REMOTE_READ, 0,
+                           region->remote_key, 0, &mr, NULL);
+    region->registration = mr;
+    return result == 0 ? 0 : rkt_fail_system(error, "expose memory to the peer", -result);
 }
 
-static void fabric_deregister_region(struct rkt_region *region) { (void)region; }
+static void fabric_deregister_region(struct rkt_region *region) {
+    close_object(region->registration);
+}
 
 const struct rkt_driver rkt_fabric_driver = {
     .transport_size = sizeof(struct fabric_transport),

@@ -7,6 +7,7 @@
 #include <rdma/fi_domain.h>
 #include <rdma/fi_endpoint.h>
 #include <rdma/fi_errno.h>
+#include <rdma/fi_rma.h>
 
 #include "core/driver.h"
 
@@ -30,6 +31,7 @@ struct fabric_transport {
     struct fid_cq *cq;
     struct fid_pep *listener;
     struct rkt_address listen_address;
+    uint32_t last_key;
 };
 
 struct fabric_endpoint {

@@ -25,20 +25,35 @@ size_t fabric_post_receives(struct rkt_transport *base, struct rkt_endpoint *end
     return count;
 }
 
+static ssize_t post_send(struct fid_ep *ep, const struct rkt_request *request, bool last) {
+    struct iovec buffer = {request->buffer, request->length};
+    struct fi_msg message = {.msg_iov = &buffer,
+                             .iov_count = request->length > 0,
+                             .context = as_context(request->id),
+                             .data = request->immediate};
+    /* As on verbs, a completion means that the peer's buffer has it, and not a socket's. */
+    uint64_t flags = last ? FI_COMPLETION | FI_DELIVERY_COMPLETE : FI_MORE;
+    return fi_sendmsg(ep, &message, flags | (request->op != RKT_OP_SEND ? FI_REMOTE_CQ_DATA : 0));
+}
+
+static ssize_t post_read(struct fid_ep *ep, const struct rkt_request *request) {
+    struct iovec buffer = {request->buffer, request->length};
+    struct fi_rma_iov source = {request->remote_address, request->length, request->remote_key};
+    struct fi_msg_rma message = {.msg_iov = &buffer,
+                                 .iov_count = 1,
+                                 .rma_iov = &source,
+                                 .rma_iov_count = 1,
+                                 .context = as_context(request->id)};
+    return fi_readmsg(ep, &message, FI_COMPLETION);
+}
+
 static size_t send_each(struct rkt_transport *base, struct rkt_endpoint *endpoint,
                         const struct rkt_request *requests, size_t count) {
+    struct fid_ep *ep = as_fabric_endpoint(endpoint)->ep;
     for (size_t i = 0; i < count; i++) {
-        struct iovec buffer = {requests[i].buffer, requests[i].length};
-        struct fi_msg message = {.msg_iov = &buffer,
-                                 .iov_count = requests[i].length > 0,
-                                 .context = as_context(requests[i].id),
-                                 .data = requests[i].immediate};
-        /* As on verbs, a completion means that the peer's buffer has it, and not a socket's. */
-        uint64_t flags = i + 1 == count ? FI_COMPLETION | FI_DELIVERY_COMPLETE : FI_MORE;
-        if (requests[i].op != RKT_OP_SEND) {
-            flags |= FI_REMOTE_CQ_DATA;
-        }
-        ssize_t result = fi_sendmsg(as_fabric_endpoint(endpoint)->ep, &message, flags);
+        ssize_t result = requests[i].op == RKT_OP_READ
+                             ? post_read(ep, &requests[i])
+                             : post_send(ep, &requests[i], i + 1 == count);
         if (result != 0) {
             rkt_close_on_error(base, endpoint, "post a send", (int)-result);
             return i;

@@ -3,8 +3,8 @@
  *
  * Threads: one thread at a time may use a transport. Only rkt_wake() may be called from another.
  * Errors: a function that takes an rkt_error returns -1 on failure and fills it in.
- * Buffers: a posted buffer belongs to the transport until its RECEIVED or SENT event, or until its
- * endpoint's CLOSED event.
+ * Buffers: a posted buffer belongs to the transport until its RECEIVED, SENT or READ event, or
+ * until its endpoint's CLOSED event.
  */
 #ifndef RKT_H
 #define RKT_H
@@ -16,6 +16,8 @@
  */
 
 enum rkt_kind { RKT_VERBS, RKT_FABRIC };
+
+enum { RKT_GREETING_BYTES = 56 }; /* what an InfiniBand request can carry */
 
 enum rkt_cause {
     RKT_MISUSE,
@@ -51,13 +53,26 @@ struct rkt_options {
     uint32_t completion_depth; /* most work outstanding on all endpoints together */
     uint32_t receive_depth;    /* most receives outstanding on one endpoint */
     uint32_t send_depth;       /* most sends outstanding on one endpoint */
-    uint32_t rnr_delay_us;     /* verbs: how long a peer that finds no receive waits to retry */
-    uint32_t ack_timeout_ms;   /* verbs: when to retransmit; 0 takes the route's value */
+    uint32_t read_depth;       /* most READs outstanding on one endpoint; may be 0 */
+    uint32_t retry_count;    /* verbs, when connecting: retransmissions by either end; 0 takes 7 */
+    uint32_t rnr_delay_us;   /* verbs: how long a peer that finds no receive waits to retry */
+    uint32_t ack_timeout_ms; /* verbs: when to retransmit; 0 takes the route's value */
     uint32_t
         tcp_keepalive_ms; /* fabric: the silence that ends an accepted connection; 0 is never */
 };
 
-enum rkt_access { RKT_ACCESS_SEND, RKT_ACCESS_RECEIVE };
+enum rkt_access {
+    RKT_ACCESS_SEND,
+    RKT_ACCESS_RECEIVE,
+    RKT_ACCESS_READ_INTO,
+    RKT_ACCESS_EXPOSED, /* a peer that is told the address and key can READ it */
+};
+
+struct rkt_memory {
+    void *start;
+    uint64_t remote_address; /* these two only if it is exposed */
+    uint32_t remote_key;
+};
 
 enum rkt_op {
     RKT_OP_RECEIVE,
@@ -65,6 +80,7 @@ enum rkt_op {
     RKT_OP_SEND_IMMEDIATE,
     RKT_OP_WRITE_IMMEDIATE, /* no buffer; the peer sees an empty message with the immediate */
     RKT_OP_PROBE, /* no buffer; verbs only; the peer's card answers, its program sees nothing */
+    RKT_OP_READ,  /* fills the buffer from the peer's exposed memory */
 };
 
 struct rkt_work {
@@ -73,8 +89,12 @@ struct rkt_work {
     uint32_t region;
     uint32_t length;
     uint64_t offset;
-    uint32_t tag;       /* a receive's event repeats it */
-    uint32_t immediate; /* in host byte order */
+    uint32_t tag; /* the event of a receive or READ repeats it */
+    union {
+        uint32_t immediate; /* in host byte order */
+        uint32_t remote_key;
+    };
+    uint64_t remote_address;
 };
 
 enum rkt_event_kind {
@@ -84,6 +104,7 @@ enum rkt_event_kind {
     RKT_EVENT_CONNECTED,
     RKT_EVENT_CLOSED, /* the last event of every endpoint; answer with rkt_release() */
     RKT_EVENT_NOTICE, /* no endpoint; rkt_notice_text(tag) explains it */
+    RKT_EVENT_READ,   /* tag */
 };
 
 struct rkt_event {
@@ -103,16 +124,26 @@ struct rkt_transport *rkt_open(const struct rkt_options *options, struct rkt_err
 /* Drops every connection, frees the port and unmaps every region. Accepts NULL. */
 void rkt_close(struct rkt_transport *transport);
 
-/* Maps and registers memory that lives until rkt_close(). Returns the region's id. */
+/* Maps and registers memory that lives until it is removed. Returns the region's id. */
 int rkt_add_region(struct rkt_transport *transport, size_t size, enum rkt_access access,
-                   void **memory, struct rkt_error *error);
+                   struct rkt_memory *memory, struct rkt_error *error);
+
+/* Unmaps a region, none of which may be posted or still being read. Its id may be used again. */
+int rkt_remove_region(struct rkt_transport *transport, uint32_t region, struct rkt_error *error);
 
 /* Returns the port; 0 asks for a free one. May be called again after a failure. */
 int rkt_listen(struct rkt_transport *transport, uint16_t port, struct rkt_error *error);
 
-/* Returns a new endpoint, whose next event is CONNECTED or CLOSED. Post nothing before that. */
+/*
+ * Returns a new endpoint, whose next event is CONNECTED or CLOSED. Post nothing before that. The
+ * greeting travels in the request, and may be empty.
+ */
 int rkt_connect(struct rkt_transport *transport, const struct rkt_address *peer,
-                struct rkt_error *error);
+                const void *greeting, size_t greeting_size, struct rkt_error *error);
+
+/* Copies a request's greeting, padded with zeros: devices do not tell its true length. */
+int rkt_greeting(struct rkt_transport *transport, uint32_t endpoint,
+                 uint8_t greeting[RKT_GREETING_BYTES], struct rkt_error *error);
 
 int rkt_peer(struct rkt_transport *transport, uint32_t endpoint, struct rkt_address *peer,
              struct rkt_error *error);
@@ -130,7 +161,7 @@ int rkt_reject(struct rkt_transport *transport, uint32_t endpoint, const char *r
 /* Messages that have already arrived are still reported, before the CLOSED event. */
 int rkt_disconnect(struct rkt_transport *transport, uint32_t endpoint, struct rkt_error *error);
 
-/* Neighbours in `work` that share an endpoint and a direction cost one call to the device. */
+/* Neighbours in `work` that share an endpoint and a queue cost one call to the device. */
 int rkt_post(struct rkt_transport *transport, const struct rkt_work *work, size_t count,
              struct rkt_error *error);
 

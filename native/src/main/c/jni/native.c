@@ -9,7 +9,7 @@
 #define BUFFER "Ljava/nio/ByteBuffer;"
 #define EXCEPTION "L" PACKAGE "TransportException;"
 
-_Static_assert(sizeof(struct rkt_work) == 32, "WorkBatch.java has this layout");
+_Static_assert(sizeof(struct rkt_work) == 40, "WorkBatch.java has this layout");
 _Static_assert(sizeof(struct rkt_event) == 24, "EventBatch.java has this layout");
 
 static struct rkt_transport *transport_of(jlong handle) {
@@ -48,7 +48,8 @@ static jboolean copy_string(JNIEnv *env, jstring string, char *target, size_t si
 
 static jlong open_transport(JNIEnv *env, jclass native, jint kind, jstring local_ip,
                             jint completion_depth, jint receive_depth, jint send_depth,
-                            jint rnr_delay_us, jint ack_timeout_ms, jint tcp_keepalive_ms) {
+                            jint read_depth, jint retry_count, jint rnr_delay_us,
+                            jint ack_timeout_ms, jint tcp_keepalive_ms) {
     struct rkt_address local;
     if (!copy_string(env, local_ip, local.ip, sizeof local.ip)) {
         return 0;
@@ -59,6 +60,8 @@ static jlong open_transport(JNIEnv *env, jclass native, jint kind, jstring local
         .completion_depth = (uint32_t)completion_depth,
         .receive_depth = (uint32_t)receive_depth,
         .send_depth = (uint32_t)send_depth,
+        .read_depth = (uint32_t)read_depth,
+        .retry_count = (uint32_t)retry_count,
         .rnr_delay_us = (uint32_t)rnr_delay_us,
         .ack_timeout_ms = (uint32_t)ack_timeout_ms,
         .tcp_keepalive_ms = (uint32_t)tcp_keepalive_ms,
@@ -74,13 +77,24 @@ static void close_transport(JNIEnv *env, jclass native, jlong handle) {
     rkt_close(transport_of(handle));
 }
 
-static jobject add_region(JNIEnv *env, jclass native, jlong handle, jint size, jint access) {
+static jobject add_region(JNIEnv *env, jclass native, jlong handle, jint size, jint access,
+                          jlongArray names) {
     struct rkt_error error;
-    void *memory = NULL;
+    struct rkt_memory memory;
     int id = rkt_add_region(transport_of(handle), (size_t)size, (enum rkt_access)access, &memory,
                             &error);
-    return check(env, native, id, &error) < 0 ? NULL
-                                              : (*env)->NewDirectByteBuffer(env, memory, size);
+    if (check(env, native, id, &error) < 0) {
+        return NULL;
+    }
+    const jlong values[] = {id, (jlong)memory.remote_address, memory.remote_key};
+    (*env)->SetLongArrayRegion(env, names, 0, 3, values);
+    return (*env)->ExceptionCheck(env) ? NULL
+                                       : (*env)->NewDirectByteBuffer(env, memory.start, size);
+}
+
+static void remove_region(JNIEnv *env, jclass native, jlong handle, jint region) {
+    struct rkt_error error;
+    check(env, native, rkt_remove_region(transport_of(handle), (uint32_t)region, &error), &error);
 }
 
 static jint listen_on(JNIEnv *env, jclass native, jlong handle, jint port) {
@@ -88,13 +102,31 @@ static jint listen_on(JNIEnv *env, jclass native, jlong handle, jint port) {
     return check(env, native, rkt_listen(transport_of(handle), (uint16_t)port, &error), &error);
 }
 
-static jint connect_to(JNIEnv *env, jclass native, jlong handle, jstring ip, jint port) {
+static jint connect_to(JNIEnv *env, jclass native, jlong handle, jstring ip, jint port,
+                       jbyteArray greeting) {
     struct rkt_address peer = {.port = (uint16_t)port};
     if (!copy_string(env, ip, peer.ip, sizeof peer.ip)) {
         return -1;
     }
+    jbyte bytes[RKT_GREETING_BYTES];
+    jsize size = (*env)->GetArrayLength(env, greeting);
+    (*env)->GetByteArrayRegion(env, greeting, 0,
+                               size < RKT_GREETING_BYTES ? size : RKT_GREETING_BYTES, bytes);
     struct rkt_error error;
-    return check(env, native, rkt_connect(transport_of(handle), &peer, &error), &error);
+    int id = rkt_connect(transport_of(handle), &peer, bytes, (size_t)size, &error);
+    return check(env, native, id, &error);
+}
+
+static jbyteArray greeting_of(JNIEnv *env, jclass native, jlong handle, jint endpoint) {
+    struct rkt_error error;
+    uint8_t bytes[RKT_GREETING_BYTES];
+    int result = rkt_greeting(transport_of(handle), (uint32_t)endpoint, bytes, &error);
+    jbyteArray array =
+        check(env, native, result, &error) < 0 ? NULL : (*env)->NewByteArray(env, sizeof bytes);
+    if (array != NULL) {
+        (*env)->SetByteArrayRegion(env, array, 0, sizeof bytes, (const jbyte *)bytes);
+    }
+    return array;
 }
 
 static jstring peer_of(JNIEnv *env, jclass native, jlong handle, jint endpoint) {
@@ -164,11 +196,13 @@ static jstring notice_text(JNIEnv *env, jclass native, jint notice) {
 }
 
 static const JNINativeMethod METHODS[] = {
-    {"open", "(I" STRING "IIIIII)J", open_transport},
+    {"open", "(I" STRING "IIIIIIII)J", open_transport},
     {"close", "(J)V", close_transport},
-    {"addRegion", "(JII)" BUFFER, add_region},
+    {"addRegion", "(JII[J)" BUFFER, add_region},
+    {"removeRegion", "(JI)V", remove_region},
     {"listen", "(JI)I", listen_on},
-    {"connect", "(J" STRING "I)I", connect_to},
+    {"connect", "(J" STRING "I[B)I", connect_to},
+    {"greeting", "(JI)[B", greeting_of},
     {"peer", "(JI)" STRING, peer_of},
     {"accept", "(JI)V", accept_request},
     {"reject", "(JI" STRING ")V", reject_request},

@@ -10,6 +10,7 @@
 enum {
     BACKLOG = 1024,
     RESOLVE_TIMEOUT_MS = 5000,
+    READS_OFFERED = 16,
     MOST_RETRIES = 7, /* for receiver-not-ready, this means for ever */
 };
 
@@ -68,7 +69,7 @@ void verbs_create_queues(struct rkt_transport *base, struct rkt_endpoint *endpoi
         .qp_context = endpoint,
         .send_cq = verbs->cq,
         .recv_cq = verbs->cq,
-        .cap = {.max_send_wr = base->options.send_depth,
+        .cap = {.max_send_wr = base->options.send_depth + base->options.read_depth,
                 .max_recv_wr = base->options.receive_depth,
                 .max_send_sge = 1,
                 .max_recv_sge = 1},
@@ -85,7 +86,7 @@ static struct rdma_conn_param connection_parameters(const struct verbs_endpoint 
     return (struct rdma_conn_param){
         .responder_resources = endpoint->reads_in,
         .initiator_depth = endpoint->reads_out,
-        .retry_count = MOST_RETRIES,     /* the connecting side's holds for both */
+
         .rnr_retry_count = MOST_RETRIES, /* governs the peer: it waits while we have no receive */
         .qp_num = endpoint->qp->qp_num,
     };
@@ -154,9 +155,20 @@ void verbs_connect(struct rkt_transport *base, struct rkt_endpoint *endpoint) {
     }
 }
 
+static uint8_t at_most(uint8_t wanted, int limit) {
+    return wanted < limit ? wanted : (uint8_t)limit;
+}
+
 static void request_connection(struct rkt_transport *base, struct verbs_endpoint *endpoint) {
     if (rkt_ensure_queues(base, &endpoint->base)) {
+        endpoint->reads_in = at_most(READS_OFFERED, as_verbs(base)->device.max_qp_rd_atom);
         struct rdma_conn_param parameters = connection_parameters(endpoint);
+        uint32_t retries = base->options.retry_count;
+        /* The connecting side's count holds for both. */
+        parameters.retry_count =
+            retries == 0 || retries > MOST_RETRIES ? MOST_RETRIES : (uint8_t)retries;
+        parameters.private_data = endpoint->base.greeting;
+        parameters.private_data_len = endpoint->base.greeting_size;
         if (rdma_core.rdma_connect(endpoint->cm_id, &parameters) != 0) {
             rkt_close_on_error(base, &endpoint->base, "request a connection", errno);
         }
@@ -218,10 +230,6 @@ static void on_endpoint_event(struct rkt_transport *base, const struct rdma_cm_e
     }
 }
 
-static uint8_t at_most(uint8_t wanted, int limit) {
-    return wanted < limit ? wanted : (uint8_t)limit;
-}
-
 static bool on_request(struct verbs_transport *verbs, const struct rdma_cm_event *event,
                        struct rkt_sink *sink) {
     struct rkt_endpoint *endpoint =
@@ -234,6 +242,7 @@ static bool on_request(struct verbs_transport *verbs, const struct rdma_cm_event
     own->cm_id = event->id;
     own->cm_id->context = endpoint;
     own->unanswered = true;
+    rkt_keep_greeting(endpoint, event->param.conn.private_data, event->param.conn.private_data_len);
     own->reads_in = at_most(event->param.conn.responder_resources, verbs->device.max_qp_rd_atom);
     own->reads_out = at_most(event->param.conn.initiator_depth, verbs->device.max_qp_init_rd_atom);
     rkt_emit(sink, (struct rkt_event){.kind = RKT_EVENT_REQUESTED, .endpoint = endpoint->id});

@@ -53,8 +53,8 @@ static int check_limits(const struct verbs_transport *verbs, struct rkt_error *e
                         "The completion queue needs %u entries, but %s allows %d.",
                         options->completion_depth, verbs_device_name(verbs), verbs->device.max_cqe);
     }
-    uint32_t depth =
-        options->receive_depth > options->send_depth ? options->receive_depth : options->send_depth;
+    uint32_t outbound = options->send_depth + options->read_depth;
+    uint32_t depth = options->receive_depth > outbound ? options->receive_depth : outbound;
     if (depth > (uint32_t)verbs->device.max_qp_wr) {
         return rkt_fail(error, RKT_DEVICE_LIMIT,
                         "A connection's queue needs %u entries, but %s allows %d.", depth,
@@ -155,9 +155,23 @@ static int verbs_register_region(struct rkt_transport *base, struct rkt_region *
                         "The buffers take %zu bytes, but %s registers at most %" PRIu64 ".",
                         region->size, verbs_device_name(verbs), verbs->device.max_mr_size);
     }
-    int access = region->access == RKT_ACCESS_RECEIVE ? IBV_ACCESS_LOCAL_WRITE : 0;
-    region->registration = rdma_core.ibv_reg_mr(verbs->pd, region->memory, region->size, access);
-    return region->registration != NULL ? 0 : rkt_fail_pin(error, region->size, errno);
+    /* iWARP carries the answer to a READ as a remote write. */
+    bool iwarp = verbs->context->device->transport_type == IBV_TRANSPORT_IWARP;
+    const int flags[] = {
+        [RKT_ACCESS_SEND] = 0,
+        [RKT_ACCESS_RECEIVE] = IBV_ACCESS_LOCAL_WRITE,
+        [RKT_ACCESS_READ_INTO] = IBV_ACCESS_LOCAL_WRITE | (iwarp ? IBV_ACCESS_REMOTE_WRITE : 0),
+        [RKT_ACCESS_EXPOSED] = IBV_ACCESS_REMOTE_READ,
+    };
+    int access = flags[region->access];
+    struct ibv_mr *mr = rdma_core.ibv_reg_mr(verbs->pd, region->memory, region->size, access);
+    if (mr == NULL) {
+        return rkt_fail_pin(error, region->size, errno);
+    }
+    region->registration = mr;
+    region->remote_address = (uintptr_t)region->memory;
+    region->remote_key = mr->rkey;
+    return 0;
 }
 
 static void verbs_deregister_region(struct rkt_region *region) {

@@ -51,6 +51,20 @@ static void explain_send(struct rkt_transport *base, struct rkt_endpoint *endpoi
     }
 }
 
+static void explain_read(struct rkt_transport *base, struct rkt_endpoint *endpoint,
+                         enum ibv_wc_status status) {
+    if (status == IBV_WC_RETRY_EXC_ERR) {
+        rkt_begin_close(base, endpoint, RKT_UNREACHABLE,
+                        "The peer did not answer an RDMA READ in time: its host or the path to it "
+                        "is down, or the round trip is longer than the ACK timeout.");
+    } else {
+        rkt_begin_close(base, endpoint, RKT_CONNECTION_BROKEN,
+                        "An RDMA READ failed (%s). The peer must expose all that it announces, "
+                        "and connect with responder resources of 1 or more.",
+                        rdma_core.ibv_wc_status_str(status));
+    }
+}
+
 void verbs_explain_completion(struct rkt_transport *base, const struct ibv_wc *completion) {
     struct rkt_endpoint *endpoint = rkt_retire(base, completion->wr_id);
     if (endpoint == NULL) {
@@ -63,8 +77,10 @@ void verbs_explain_completion(struct rkt_transport *base, const struct ibv_wc *c
                             "The device broke off the connection, as it does when the peer reads "
                             "or writes memory that is not exposed to it.");
         }
-    } else if (rkt_is_receive(completion->wr_id)) {
+    } else if (rkt_queue_of(completion->wr_id) == RKT_RECEIVES) {
         explain_receive(base, endpoint, completion->status);
+    } else if (rkt_queue_of(completion->wr_id) == RKT_READS) {
+        explain_read(base, endpoint, completion->status);
     } else {
         explain_send(base, endpoint, completion->status);
     }

@@ -40,6 +40,8 @@ static enum ibv_wr_opcode opcode(enum rkt_op op) {
         return IBV_WR_RDMA_WRITE_WITH_IMM;
     case RKT_OP_PROBE:
         return IBV_WR_RDMA_WRITE; /* of no bytes, so it needs no key and no receive */
+    case RKT_OP_READ:
+        return IBV_WR_RDMA_READ;
     default:
         return IBV_WR_SEND;
     }
@@ -58,9 +60,13 @@ size_t verbs_post_sends(struct rkt_transport *base, struct rkt_endpoint *endpoin
             .sg_list = &entries[i],
             .num_sge = requests[i].length > 0,
             .opcode = opcode(requests[i].op),
-            .send_flags = last ? IBV_SEND_SIGNALED : 0,
+            .send_flags = last || requests[i].op == RKT_OP_READ ? IBV_SEND_SIGNALED : 0,
             .imm_data = htobe32(requests[i].immediate),
         };
+        if (requests[i].op == RKT_OP_READ) {
+            chain[i].wr.rdma.remote_addr = requests[i].remote_address;
+            chain[i].wr.rdma.rkey = requests[i].remote_key;
+        }
     }
     struct ibv_send_wr *refused = NULL;
     int number = ibv_post_send(as_verbs_endpoint(endpoint)->qp, chain, &refused);

@@ -14,16 +14,23 @@ public final class Endpoint {
   final int id;
   private final Transport transport;
   private final InetSocketAddress peer;
+  private final byte[] greeting;
   private boolean closed;
 
-  Endpoint(Transport transport, int id, InetSocketAddress peer) {
+  Endpoint(Transport transport, int id, InetSocketAddress peer, byte[] greeting) {
     this.transport = transport;
     this.id = id;
     this.peer = peer;
+    this.greeting = greeting;
   }
 
   public InetSocketAddress peer() {
     return peer;
+  }
+
+  /** What the request carried, padded with zeros to 56 bytes: devices do not tell its length. */
+  public byte[] greeting() {
+    return greeting.clone();
   }
 
   /** Lends a buffer to the device until {@link EventHandler#onReceived} repeats the tag. */
@@ -54,6 +61,13 @@ public final class Endpoint {
     queue(WorkBatch.PROBE, 0, 0, 0, 0, 0);
   }
 
+  /** Posts an RDMA READ. The buffer is the device's until {@link EventHandler#onRead}. */
+  public void read(
+      Region region, int offset, int length, long remoteAddress, int remoteKey, int tag)
+      throws TransportException {
+    batch().add(WorkBatch.READ, id, idOf(region), offset, length, tag, remoteKey, remoteAddress);
+  }
+
   /** Accepts a request. Receives posted so far are in place before the peer can send. */
   public void accept() throws TransportException {
     transport.flushThen(handle -> Native.accept(handle, id));
@@ -80,15 +94,20 @@ public final class Endpoint {
     if (region.transport != transport) {
       throw new IllegalArgumentException("The region belongs to another transport.");
     }
+    region.requireMapped();
     return region.id;
   }
 
   private void queue(int op, int region, int offset, int length, int tag, int immediate)
       throws TransportException {
+    batch().add(op, id, region, offset, length, tag, immediate, 0);
+  }
+
+  private WorkBatch batch() throws TransportException {
     if (closed) {
       throw new IllegalStateException("The endpoint is closed.");
     }
-    transport.batchWithRoom().add(op, id, region, offset, length, tag, immediate);
+    return transport.batchWithRoom();
   }
 
   @Override

@@ -11,6 +11,7 @@ final class EventBatch {
   static final int CONNECTED = 3;
   static final int CLOSED = 4;
   static final int NOTICE = 5;
+  static final int READ = 6;
 
   private static final int ENTRY_BYTES = 24;
   private static final int CAPACITY = 1024;

@@ -24,6 +24,9 @@ public interface EventHandler {
   /** The peer has the endpoint's oldest {@code count} sends or probes. Their buffers are free. */
   default void onSent(Endpoint endpoint, int count) throws TransportException {}
 
+  /** The READ posted with this tag has filled its buffer. */
+  default void onRead(Endpoint endpoint, int tag) throws TransportException {}
+
   /** The last event of every endpoint. All buffers still posted on it are the caller's again. */
   void onClosed(Endpoint endpoint, TransportException why) throws TransportException;
 

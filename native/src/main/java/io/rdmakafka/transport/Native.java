@@ -12,6 +12,8 @@ final class Native {
       int completionDepth,
       int receiveDepth,
       int sendDepth,
+      int readDepth,
+      int retryCount,
       int rnrDelayMicros,
       int ackTimeoutMillis,
       int tcpKeepaliveMillis)
@@ -19,13 +21,18 @@ final class Native {
 
   static native void close(long transport);
 
-  /** Regions are numbered in the order added. */
-  static native ByteBuffer addRegion(long transport, int size, int access)
+  /** Fills {@code names} with the region's id, remote address and remote key. */
+  static native ByteBuffer addRegion(long transport, int size, int access, long[] names)
       throws TransportException;
+
+  static native void removeRegion(long transport, int region) throws TransportException;
 
   static native int listen(long transport, int port) throws TransportException;
 
-  static native int connect(long transport, String ip, int port) throws TransportException;
+  static native int connect(long transport, String ip, int port, byte[] greeting)
+      throws TransportException;
+
+  static native byte[] greeting(long transport, int endpoint) throws TransportException;
 
   /** Returns the IP address, a space and the port. */
   static native String peer(long transport, int endpoint) throws TransportException;

@@ -1,19 +1,24 @@
 package io.rdmakafka.transport;
 
 import java.nio.ByteBuffer;
+import java.util.concurrent.locks.StampedLock;
 
 /**
- * Memory that the device can reach, which lives until its transport closes. Any thread may copy in
- * or out, except to a range that is posted. The memory itself is never handed out, so a use after
- * the close is an exception and not a crash.
+ * Memory that the device can reach, which lives until it is removed or its transport closes. Any
+ * thread may use it, except a range that is posted. The memory is only ever lent for one call, so a
+ * later use is an exception and not a crash.
  */
 public final class Region {
-  /** What the device may do with a region. */
+  /** What a region is for. Any can be sent from. */
   public enum Access {
-    /** Read it. */
+    /** Only that. */
     SEND(0),
-    /** Read and write it. */
-    RECEIVE(1);
+    /** Receives. */
+    RECEIVE(1),
+    /** Our READs. */
+    READ_INTO(2),
+    /** The READs of a peer that is told its remote address and key. */
+    EXPOSED(3);
 
     final int code;
 
@@ -22,42 +27,72 @@ public final class Region {
     }
   }
 
+  /** Works on lent bytes. It must not keep the buffer, or close the transport. */
+  public interface Borrower<R, E extends Exception> {
+    R use(ByteBuffer bytes) throws E;
+  }
+
   final Transport transport;
   final int id;
   private final ByteBuffer memory;
-  private boolean unmapped;
+  private final long remoteAddress;
+  private final int remoteKey;
+  private final StampedLock unmapping = new StampedLock();
+  private volatile boolean unmapped;
 
-  Region(Transport transport, int id, ByteBuffer memory) {
+  Region(Transport transport, int id, ByteBuffer memory, long remoteAddress, int remoteKey) {
     this.transport = transport;
     this.id = id;
     this.memory = memory;
+    this.remoteAddress = remoteAddress;
+    this.remoteKey = remoteKey;
   }
 
   public int size() {
     return memory.capacity();
   }
 
+  /** What a peer calls the first byte of an exposed region. */
+  public long remoteAddress() {
+    return remoteAddress;
+  }
+
+  public int remoteKey() {
+    return remoteKey;
+  }
+
   /** Copies a range into a new array. */
-  public synchronized byte[] read(int offset, int length) {
-    requireMapped();
+  public byte[] read(int offset, int length) {
     byte[] bytes = new byte[length];
-    memory.get(offset, bytes);
+    lend(offset, length, range -> range.get(bytes));
     return bytes;
   }
 
   /** Copies {@code length} bytes from {@code source[start]} to {@code offset}. */
-  public synchronized void write(int offset, byte[] source, int start, int length) {
-    requireMapped();
-    memory.put(offset, source, start, length);
+  public void write(int offset, byte[] source, int start, int length) {
+    lend(offset, length, range -> range.put(source, start, length));
   }
 
-  synchronized void markUnmapped() {
+  /** Lends a range in place, without a copy. It stays mapped until the borrower returns. */
+  public <R, E extends Exception> R lend(int offset, int length, Borrower<R, E> borrower) throws E {
+    long stamp = unmapping.readLock();
+    try {
+      requireMapped();
+      return borrower.use(memory.slice(offset, length));
+    } finally {
+      unmapping.unlockRead(stamp);
+    }
+  }
+
+  void markUnmapped() {
+    long stamp = unmapping.writeLock();
     unmapped = true;
+    unmapping.unlockWrite(stamp);
   }
 
-  private void requireMapped() {
+  void requireMapped() {
     if (unmapped) {
-      throw new IllegalStateException("The region's transport is closed.");
+      throw new IllegalStateException("The region is removed, or its transport is closed.");
     }
   }
 }

@@ -1,6 +1,7 @@
 package io.rdmakafka.transport;
 
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -60,6 +61,8 @@ public final class Transport implements AutoCloseable {
             options.completionDepth,
             options.receiveDepth,
             options.sendDepth,
+            options.readDepth,
+            options.retryCount,
             options.rnrDelayMicros,
             options.ackTimeoutMillis,
             options.tcpKeepaliveMillis));
@@ -70,9 +73,20 @@ public final class Transport implements AutoCloseable {
     if (size < 1) {
       throw new IllegalArgumentException("A region needs 1 byte or more, not " + size + ".");
     }
-    Region region = new Region(this, regions.size(), Native.addRegion(handle(), size, access.code));
+    long[] names = new long[3];
+    ByteBuffer memory = Native.addRegion(handle(), size, access.code, names);
+    Region region = new Region(this, (int) names[0], memory, names[1], (int) names[2]);
     regions.add(region);
     return region;
+  }
+
+  /** Unmaps a region, none of which may be posted or still being read. Safe to call twice. */
+  public synchronized void removeRegion(Region region) throws TransportException {
+    flush();
+    if (regions.remove(region)) {
+      region.markUnmapped();
+      Native.removeRegion(handle, region.id);
+    }
   }
 
   /** Starts to take requests, and returns the port; 0 asks for a free one. */
@@ -81,9 +95,17 @@ public final class Transport implements AutoCloseable {
   }
 
   /** Starts to connect. Use the endpoint after {@link EventHandler#onConnected}. */
-  public synchronized Endpoint connect(InetSocketAddress peer) throws TransportException {
+  public Endpoint connect(InetSocketAddress peer) throws TransportException {
+    return connect(peer, new byte[0]);
+  }
+
+  /** As {@link #connect(InetSocketAddress)}, with up to 56 bytes for the peer to judge us by. */
+  public synchronized Endpoint connect(InetSocketAddress peer, byte[] greeting)
+      throws TransportException {
     Addresses.requireResolved(peer);
-    return add(Native.connect(handle(), Addresses.format(peer.getAddress()), peer.getPort()), peer);
+    String ip = Addresses.format(peer.getAddress());
+    return add(
+        Native.connect(handle(), ip, peer.getPort(), Objects.requireNonNull(greeting)), peer);
   }
 
   /** Hands the endpoints' batched receives and sends to the device, in one call. */
@@ -159,6 +181,7 @@ public final class Transport implements AutoCloseable {
       case EventBatch.RECEIVED ->
           handler.onReceived(endpoint(), events.tag(), events.length(), events.immediate());
       case EventBatch.SENT -> handler.onSent(endpoint(), events.length());
+      case EventBatch.READ -> handler.onRead(endpoint(), events.tag());
       case EventBatch.REQUESTED -> {
         int id = events.endpoint();
         handler.onRequest(add(id, Addresses.parse(Native.peer(handle, id))));
@@ -173,8 +196,8 @@ public final class Transport implements AutoCloseable {
     }
   }
 
-  private Endpoint add(int id, InetSocketAddress peer) {
-    Endpoint endpoint = new Endpoint(this, id, peer);
+  private Endpoint add(int id, InetSocketAddress peer) throws TransportException {
+    Endpoint endpoint = new Endpoint(this, id, peer, Native.greeting(handle, id));
     endpoints.put(id, endpoint);
     return endpoint;
   }

@@ -10,6 +10,8 @@ public final class TransportOptions {
   int completionDepth = 1024;
   int receiveDepth = 128;
   int sendDepth = 128;
+  int readDepth;
+  int retryCount = 7;
   int rnrDelayMicros = 640;
   int ackTimeoutMillis;
   int tcpKeepaliveMillis;
@@ -20,7 +22,7 @@ public final class TransportOptions {
     this.localAddress = localAddress;
   }
 
-  /** The most receives and sends outstanding on all endpoints together. */
+  /** The most receives, sends and READs outstanding on all endpoints together. */
   public TransportOptions completionDepth(int depth) {
     completionDepth = positive(depth);
     return this;
@@ -35,6 +37,24 @@ public final class TransportOptions {
   /** The most sends outstanding on one endpoint. */
   public TransportOptions sendDepth(int depth) {
     sendDepth = positive(depth);
+    return this;
+  }
+
+  /** The most READs outstanding on one endpoint. By default, none. */
+  public TransportOptions readDepth(int depth) {
+    readDepth = positive(depth);
+    return this;
+  }
+
+  /**
+   * On verbs, how often either end of a connection that we make sends a packet again before it
+   * gives up, from 1 to 7. To Soft-RoCE, the default of 7 means for ever.
+   */
+  public TransportOptions retryCount(int count) {
+    if (count < 1 || count > 7) {
+      throw new IllegalArgumentException("A retry count is from 1 to 7, not " + count + ".");
+    }
+    retryCount = count;
     return this;
   }
 

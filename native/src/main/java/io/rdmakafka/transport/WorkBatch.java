@@ -10,16 +10,25 @@ final class WorkBatch {
   static final int SEND_IMMEDIATE = 2;
   static final int WRITE_IMMEDIATE = 3;
   static final int PROBE = 4;
+  static final int READ = 5;
 
-  private static final int ENTRY_BYTES = 32;
+  private static final int ENTRY_BYTES = 40;
   private static final int CAPACITY = 1024;
 
   private final ByteBuffer entries =
       ByteBuffer.allocateDirect(CAPACITY * ENTRY_BYTES).order(ByteOrder.nativeOrder());
 
-  void add(int op, int endpoint, int region, int offset, int length, int tag, int immediate) {
+  void add(
+      int op,
+      int endpoint,
+      int region,
+      int offset,
+      int length,
+      int tag,
+      int immediateOrKey,
+      long remoteAddress) {
     entries.putInt(op).putInt(endpoint).putInt(region).putInt(length);
-    entries.putLong(offset).putInt(tag).putInt(immediate);
+    entries.putLong(offset).putInt(tag).putInt(immediateOrKey).putLong(remoteAddress);
   }
 
   boolean isFull() {

@@ -16,6 +16,7 @@ final class Side implements EventHandler, AutoCloseable {
   final List<Endpoint> connected = new ArrayList<>();
   final List<Message> messages = new ArrayList<>();
   final Map<Endpoint, TransportException> closed = new HashMap<>();
+  final List<Integer> reads = new ArrayList<>();
   final List<String> notices = new ArrayList<>();
   final TransportOptions options;
   int sent;
@@ -51,6 +52,11 @@ final class Side implements EventHandler, AutoCloseable {
   @Override
   public void onSent(Endpoint endpoint, int count) {
     sent += count;
+  }
+
+  @Override
+  public void onRead(Endpoint endpoint, int tag) {
+    reads.add(tag);
   }
 
   @Override

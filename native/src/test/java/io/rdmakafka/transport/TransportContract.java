@@ -71,6 +71,59 @@ abstract class TransportContract extends TransportFixture {
   }
 
   @Test
+  void aRequestCarriesItsGreetingPaddedWithZeros() throws IOException {
+    assertThat(request().atServer().greeting()).isEqualTo(new byte[56]);
+
+    client.transport.connect(address, new byte[] {1, 2, 3});
+    runUntil(() -> server.requests.size() == 2);
+
+    assertThat(server.requests.get(1).greeting())
+        .isEqualTo(Arrays.copyOf(new byte[] {1, 2, 3}, 56));
+  }
+
+  @Test
+  void readsExposedMemoryBesideItsSends() throws IOException {
+    replaceServer(serverOptions().readDepth(2));
+    Link link = link(0, 0);
+    byte[] payload = new byte[300_000];
+    new Random(1).nextBytes(payload);
+    Region source = client.transport.addRegion(payload.length, Region.Access.EXPOSED);
+    source.write(0, payload, 0, payload.length);
+    Region target = server.transport.addRegion(payload.length, Region.Access.READ_INTO);
+    link.atClient().receive(client.region, 0, 8, 0);
+    client.transport.flush();
+
+    link.atServer().read(target, 0, 200_000, source.remoteAddress(), source.remoteKey(), 7);
+    link.atServer().send(server.region, 0, 8);
+    link.atServer()
+        .read(target, 200_000, 100_000, source.remoteAddress() + 200_000, source.remoteKey(), 9);
+    runUntil(() -> server.reads.size() == 2 && server.sent > 0);
+
+    assertThat(server.reads).containsExactly(7, 9);
+    assertThat(server.sent).isOne();
+    assertThat(target.read(0, payload.length)).isEqualTo(payload);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aReadOfRemovedMemoryOrPastItsEndEndsTheConnection(boolean removed) throws IOException {
+    replaceServer(serverOptions().readDepth(1));
+    Link link = link(0, 0);
+    Region source = client.transport.addRegion(100, Region.Access.EXPOSED);
+    Region target = server.transport.addRegion(101, Region.Access.READ_INTO);
+    if (removed) {
+      client.transport.removeRegion(source);
+      assertThatIllegalStateException().isThrownBy(() -> source.read(0, 1));
+    }
+
+    link.atServer()
+        .read(target, 0, removed ? 100 : 101, source.remoteAddress(), source.remoteKey(), 0);
+
+    awaitClose(server, link.atServer());
+    assertThat(server.reads).isEmpty();
+  }
+
+  @Test
   void namesThePeer() throws IOException {
     assertThat(request().atServer().peer().getAddress()).isEqualTo(client.options.localAddress);
   }

@@ -1,0 +1,65 @@
+/* The table of regions: memory that is mapped here and registered with the device. */
+#include <errno.h>
+#include <sys/mman.h>
+
+#include "core/driver.h"
+
+int rkt_add_region(struct rkt_transport *transport, size_t size, enum rkt_access access,
+                   struct rkt_memory *memory, struct rkt_error *error) {
+    int id = 0;
+    while (id < RKT_MAX_REGIONS && transport->regions[id].memory != NULL) {
+        id++;
+    }
+    if (size == 0 || access > RKT_ACCESS_EXPOSED || id == RKT_MAX_REGIONS) {
+        return rkt_fail(error, RKT_MISUSE,
+                        "A transport takes up to %d regions, each with a size and a known access.",
+                        RKT_MAX_REGIONS);
+    }
+    /* Its own pages, kept from child processes: a copy on write would part them from the card. */
+    struct rkt_region region = {.size = size, .access = access};
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | (access == RKT_ACCESS_EXPOSED ? MAP_POPULATE : 0);
+    region.memory = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0);
+    if (region.memory == MAP_FAILED) {
+        return rkt_fail_system(error, "map memory for buffers", errno);
+    }
+    madvise(region.memory, size, MADV_DONTFORK);
+    if (transport->driver->register_region(transport, &region, error) < 0) {
+        munmap(region.memory, size);
+        return -1;
+    }
+    *memory = (struct rkt_memory){region.memory, region.remote_address, region.remote_key};
+    transport->regions[id] = region;
+    return id;
+}
+
+struct rkt_region *rkt_require_region(struct rkt_transport *transport, uint32_t id,
+                                      struct rkt_error *error) {
+    if (id >= RKT_MAX_REGIONS || transport->regions[id].memory == NULL) {
+        rkt_fail(error, RKT_MISUSE, "Region %u does not exist.", id);
+        return NULL;
+    }
+    return &transport->regions[id];
+}
+
+static void destroy(const struct rkt_transport *transport, struct rkt_region *region) {
+    transport->driver->deregister_region(region);
+    munmap(region->memory, region->size);
+    region->memory = NULL;
+}
+
+int rkt_remove_region(struct rkt_transport *transport, uint32_t id, struct rkt_error *error) {
+    struct rkt_region *region = rkt_require_region(transport, id, error);
+    if (region == NULL) {
+        return -1;
+    }
+    destroy(transport, region);
+    return 0;
+}
+
+void rkt_destroy_regions(struct rkt_transport *transport) {
+    for (int id = 0; id < RKT_MAX_REGIONS; id++) {
+        if (transport->regions[id].memory != NULL) {
+            destroy(transport, &transport->regions[id]);
+        }
+    }
+}
