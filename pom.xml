@@ -11,7 +11,9 @@
 
   <modules>
     <module>native</module>
+    <module>protocol</module>
     <module>connector</module>
+    <module>sender</module>
     <module>cli</module>
     <module>testbed</module>
     <module>integration-tests</module>
@@ -40,6 +42,16 @@
       <dependency>
         <groupId>io.rdmakafka</groupId>
         <artifactId>rdma-transport</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rdmakafka</groupId>
+        <artifactId>rdma-kafka-protocol</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rdmakafka</groupId>
+        <artifactId>rdma-kafka-sender</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -1,0 +1,88 @@
+package io.rdmakafka.protocol;
+
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.UUID;
+
+/** One message of the stream protocol. docs/protocol.md explains each field. */
+public sealed interface Frame {
+  int VERSION = 1;
+
+  /** The most bytes in any frame but {@link Data}, and so the size of a buffer for replies. */
+  int CONTROL_BYTES = 1024;
+
+  /** The smallest buffer that can carry a stream, which is the size of a {@link Large}. */
+  int MIN_BUFFER_BYTES = 40;
+
+  /** Of a stream's id, an input's label or a connector's name. */
+  int MAX_NAME_BYTES = 255;
+
+  int MIN_REPLY_BUFFERS = 4;
+  int MAX_REPLY_BUFFERS = 64;
+
+  /**
+   * Opens a connection.
+   *
+   * @param epoch 0 until the first welcome
+   * @param connector the name in that welcome, or empty
+   */
+  record Hello(
+      UUID incarnation,
+      long epoch,
+      long sent,
+      long acked,
+      long doubt,
+      int replyBuffers,
+      boolean resume,
+      String stream,
+      String label,
+      String connector)
+      implements Frame {}
+
+  record Challenge(ByteBuffer nonce) implements Frame {}
+
+  record Proof(ByteBuffer mac) implements Frame {}
+
+  /**
+   * Lets the sender in.
+   *
+   * @param position the sender goes on with the record after this
+   * @param notice why the stream's last connection broke, or empty
+   */
+  record Welcome(
+      long epoch,
+      long position,
+      long doubt,
+      long credits,
+      int frameBytes,
+      int maxRecordBytes,
+      Placement placement,
+      String connector,
+      String notice)
+      implements Frame {}
+
+  /** A frame that costs a credit, and stands for {@code count} records from {@code first}. */
+  sealed interface Cargo extends Frame {
+    long repliesTaken();
+
+    long first();
+
+    int count();
+  }
+
+  /** The records stay in the buffer, from {@code bodyOffset} to its end. */
+  record Data(long repliesTaken, long first, int count, int bodyOffset) implements Cargo {}
+
+  /** One encoded record of {@code length} bytes, to be pulled from the sender's memory. */
+  record Large(long repliesTaken, long first, long address, int key, int length) implements Cargo {
+    @Override
+    public int count() {
+      return 1;
+    }
+  }
+
+  /** Every record up to {@code settled} is committed, but for the misses. */
+  record Ack(long settled, long credits, List<Span> misses) implements Frame {}
+
+  record Close(CloseCode code, Placement placement, String reason) implements Frame {}
+}

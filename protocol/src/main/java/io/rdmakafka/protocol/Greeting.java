@@ -1,0 +1,23 @@
+package io.rdmakafka.protocol;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.util.Arrays;
+
+/** What a connection request and its refusal carry, before any frame. */
+public final class Greeting {
+  /** Begins a refusal after which a sender need not try again. */
+  public static final String DENIED = "Denied: ";
+
+  private static final byte[] MAGIC = "RKSTREAM".getBytes(US_ASCII);
+
+  private Greeting() {}
+
+  public static byte[] ofStream() {
+    return MAGIC.clone();
+  }
+
+  public static boolean isOfStream(byte[] greeting) {
+    return Arrays.equals(Arrays.copyOf(greeting, MAGIC.length), MAGIC);
+  }
+}

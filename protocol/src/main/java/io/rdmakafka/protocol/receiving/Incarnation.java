@@ -1,0 +1,128 @@
+package io.rdmakafka.protocol.receiving;
+
+import io.rdmakafka.protocol.Frame;
+import io.rdmakafka.protocol.FrameWriter;
+import io.rdmakafka.protocol.Span;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Queue;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** One sender object's progress on a stream, as this task has seen it. Outlives connections. */
+final class Incarnation {
+  private static final int MAX_UNTOLD = 10_000;
+  private static final int MAX_UNTOLD_WHILE_AWAY = 16;
+  private static final String FORGOTTEN =
+      "It is settled, but the connector no longer knows whether it was written, dropped or"
+          + " refused.";
+
+  final String stream;
+  final UUID id;
+  final long epoch;
+  private final @Nullable String label;
+  private final Queue<Batch> unsettled = new ArrayDeque<>();
+
+  /** The misses among the settled records that no ack has carried yet, in order. */
+  private final Deque<Span> untold = new ArrayDeque<>(0);
+
+  private long taken;
+  private long settled;
+  private long doubt;
+
+  /** The last miss that has left {@link #untold}. The ack that carried it may have been lost. */
+  private long forgotten;
+
+  /** See {@link Batch#checkpoint}. */
+  long lastRefused;
+
+  @Nullable ReceiverSession session;
+
+  /** Why its last connection broke, for the next welcome. */
+  String notice = "";
+
+  Incarnation(Frame.Hello hello, Checkpoint start) {
+    stream = hello.stream();
+    id = hello.incarnation();
+    epoch = start.epoch();
+    label = start.label();
+    taken = start.sequence();
+    settled = taken;
+    doubt = start.doubt();
+    forgotten = doubt;
+    lastRefused = doubt;
+  }
+
+  long taken() {
+    return taken;
+  }
+
+  long settled() {
+    return settled;
+  }
+
+  boolean isQuiet() {
+    return unsettled.isEmpty();
+  }
+
+  Checkpoint checkpoint() {
+    return checkpoint(settled, doubt, false);
+  }
+
+  Checkpoint checkpoint(long sequence, long lastMiss, boolean lossy) {
+    return new Checkpoint(epoch, id, label, sequence, lastMiss, lossy);
+  }
+
+  Batch take(int count) {
+    Batch batch = new Batch(this, taken + 1, count);
+    taken += count;
+    unsettled.add(batch);
+    return batch;
+  }
+
+  void settle(Batch batch) {
+    batch.settled = true;
+    while (!unsettled.isEmpty() && unsettled.element().settled) {
+      Batch oldest = unsettled.remove();
+      settled = oldest.last();
+      untold.addAll(oldest.misses());
+    }
+    doubt = untold.isEmpty() ? doubt : untold.getLast().last();
+    trimUntold();
+  }
+
+  /** Prepares the acks for a connection whose sender knows the outcomes up to a record. */
+  void rewind(long acked) {
+    long known = Math.max(acked, forgotten);
+    untold.removeIf(miss -> miss.last() <= known);
+    if (!untold.isEmpty() && untold.getFirst().first() <= known) {
+      Span partly = untold.removeFirst();
+      untold.addFirst(new Span(known + 1, partly.last(), partly.outcome(), partly.reason()));
+    }
+    if (forgotten > acked) {
+      untold.addFirst(new Span(acked + 1, forgotten, Span.Outcome.UNKNOWN, FORGOTTEN));
+    }
+  }
+
+  /** Covers as many settled records as it has room to explain. */
+  Frame.Ack nextAck(long credits) {
+    List<Span> misses = new ArrayList<>();
+    for (int room = FrameWriter.missesThatFit(untold); room > 0; room--) {
+      forgotten = Math.max(forgotten, untold.getFirst().last());
+      misses.add(untold.removeFirst());
+    }
+    return new Frame.Ack(
+        untold.isEmpty() ? settled : untold.getFirst().first() - 1, credits, misses);
+  }
+
+  /** Keeps memory bounded, by blurring the oldest misses into one. */
+  void trimUntold() {
+    while (untold.size() > (session == null ? MAX_UNTOLD_WHILE_AWAY : MAX_UNTOLD)) {
+      long first = untold.removeFirst().first();
+      untold.addFirst(
+          new Span(first, untold.removeFirst().last(), Span.Outcome.UNKNOWN, FORGOTTEN));
+    }
+  }
+}

@@ -1,0 +1,171 @@
+package io.rdmakafka.protocol.sending;
+
+import static io.rdmakafka.protocol.ViolationException.require;
+
+import io.rdmakafka.protocol.CloseCode;
+import io.rdmakafka.protocol.Frame;
+import io.rdmakafka.protocol.FrameReader;
+import io.rdmakafka.protocol.FrameWriter;
+import io.rdmakafka.protocol.Records;
+import io.rdmakafka.protocol.Secret;
+import io.rdmakafka.protocol.Span;
+import io.rdmakafka.protocol.ViolationException;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** The sender's end of one connection: it says what to send next, and reads the replies. */
+public final class SenderSession {
+  /** Hears what the replies mean. */
+  public interface Listener {
+    void onWelcome(Frame.Welcome welcome);
+
+    void onSettled(Span span);
+
+    void onClose(Frame.Close close);
+  }
+
+  /** Where the connector can READ a large record. */
+  public record Remote(long address, int key) {}
+
+  /** Lets the connector READ large records. */
+  public interface Exposer {
+    /** Exposes a copy until the record is settled. Returns null if that has to wait. */
+    @Nullable Remote expose(long sequence, ByteBuffer record);
+  }
+
+  private final Outbox outbox;
+  private final RecordLog log;
+  private final int replyBuffers;
+  private final int maxFrameBytes;
+  private final Listener listener;
+  private final Exposer exposer;
+  private final ByteBuffer hello;
+
+  private @Nullable Frame handshakeDue;
+  private boolean challenged;
+  private boolean open;
+  private int frameBytes;
+  private int maxRecordBytes;
+  private long credits;
+  private long framesSent;
+  private long repliesTaken;
+  private long repliesReported;
+
+  /**
+   * @param replyBuffers how many receives of {@link Frame#CONTROL_BYTES} the caller keeps posted
+   * @param maxFrameBytes the room in the buffers that {@link #next} is given
+   */
+  public SenderSession(
+      Outbox outbox, int replyBuffers, int maxFrameBytes, Listener listener, Exposer exposer) {
+    this.outbox = outbox;
+    this.log = outbox.log();
+    this.replyBuffers = replyBuffers;
+    this.maxFrameBytes = maxFrameBytes;
+    this.listener = listener;
+    this.exposer = exposer;
+    this.handshakeDue = outbox.hello(replyBuffers);
+    this.hello = FrameWriter.toBuffer(handshakeDue);
+  }
+
+  public boolean isOpen() {
+    return open;
+  }
+
+  public boolean hasCredit() {
+    return open && framesSent < credits;
+  }
+
+  /** The bytes of records that fill a frame. */
+  public int frameRoom() {
+    return frameBytes - FrameWriter.DATA_HEADER_BYTES;
+  }
+
+  /** Reads a reply. The caller posts its buffer again before it sends the next frame. */
+  public void onReply(ByteBuffer message) throws ViolationException {
+    Frame frame = FrameReader.read(message);
+    repliesTaken++;
+    if (frame instanceof Frame.Close close) {
+      open = false;
+      listener.onClose(close);
+    } else if (frame instanceof Frame.Ack ack && open) {
+      require(ack.credits() >= credits, "an ack takes credits back");
+      outbox.onAck(ack).forEach(listener::onSettled);
+      credits = ack.credits();
+    } else if (frame instanceof Frame.Welcome welcome && frameBytes == 0) {
+      outbox.onWelcome(welcome);
+      open = true;
+      credits = welcome.credits();
+      frameBytes = Math.min(maxFrameBytes, welcome.frameBytes());
+      maxRecordBytes = welcome.maxRecordBytes();
+      listener.onWelcome(welcome);
+    } else if (frame instanceof Frame.Challenge challenge && frameBytes == 0 && !challenged) {
+      challenged = true;
+      handshakeDue = secret().prove(challenge, hello);
+    } else {
+      throw ViolationException.outOfPlace(frame);
+    }
+  }
+
+  /**
+   * Writes the next frame to send, and returns its length, or 0 if there is none now.
+   *
+   * @param hurry whether to send records that do not fill a frame
+   */
+  public int next(ByteBuffer out, boolean hurry) {
+    if (handshakeDue != null) {
+      int length = FrameWriter.write(handshakeDue, out);
+      handshakeDue = null;
+      return length;
+    }
+    if (!hasCredit()) {
+      return 0;
+    }
+    // Only a frame of ours tells the connector that it may use the reply buffers again.
+    boolean owesReport = repliesTaken - repliesReported >= replyBuffers / 2;
+    boolean due = log.unsentBytes() >= (hurry || owesReport ? 1 : frameRoom());
+    int length = !due ? 0 : log.peek().remaining() > frameRoom() ? announce(out) : pack(out);
+    if (length == 0 && owesReport) {
+      length = pack(out);
+    }
+    if (length > 0) {
+      framesSent++;
+      repliesReported = repliesTaken;
+    }
+    return length;
+  }
+
+  private int pack(ByteBuffer out) {
+    long first = log.cursor() + 1;
+    int count = log.drainTo(out.limit(frameBytes).position(FrameWriter.DATA_HEADER_BYTES));
+    outbox.onSent(count);
+    return FrameWriter.writeData(repliesTaken, first, count, out);
+  }
+
+  private int announce(ByteBuffer out) {
+    ByteBuffer record = log.peek();
+    int length = record.remaining();
+    long sequence = log.cursor() + 1;
+    // The connector refuses one above its limit unread.
+    Remote remote =
+        length - Records.HEADER_BYTES > maxRecordBytes
+            ? new Remote(0, 0)
+            : exposer.expose(sequence, record);
+    if (remote == null) {
+      return 0;
+    }
+    log.skip();
+    outbox.onSent(1);
+    return FrameWriter.write(
+        new Frame.Large(repliesTaken, sequence, remote.address(), remote.key(), length), out);
+  }
+
+  private Secret secret() throws ViolationException {
+    Secret secret = outbox.identity.secret();
+    if (secret == null) {
+      throw new ViolationException(
+          CloseCode.WRONG_SECRET,
+          "The connector has rdma.secret set, but this sender was given no secret.");
+    }
+    return secret;
+  }
+}
