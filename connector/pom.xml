@@ -18,6 +18,10 @@
       <artifactId>rdma-transport</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.rdmakafka</groupId>
+      <artifactId>rdma-kafka-protocol</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>connect-api</artifactId>
       <version>${kafka.version}</version>

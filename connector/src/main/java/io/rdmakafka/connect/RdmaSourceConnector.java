@@ -3,6 +3,8 @@ package io.rdmakafka.connect;
 import io.rdmakafka.connect.config.Conflicts;
 import io.rdmakafka.connect.config.Definition;
 import io.rdmakafka.connect.config.Settings;
+import io.rdmakafka.connect.plain.PlainOffsets;
+import io.rdmakafka.connect.stream.StreamOffsets;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -14,6 +16,7 @@ import org.apache.kafka.common.config.ConfigValue;
 import org.apache.kafka.connect.connector.Task;
 import org.apache.kafka.connect.source.ExactlyOnceSupport;
 import org.apache.kafka.connect.source.SourceConnector;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes RDMA messages to Kafka. Every worker instantiates this class, with or without a device, so
@@ -65,15 +68,30 @@ public final class RdmaSourceConnector extends SourceConnector {
     for (int index = 0; index < maxTasks; index++) {
       Map<String, String> config = new HashMap<>(properties);
       config.put(RdmaSourceTask.INDEX, Integer.toString(index));
+      config.put(RdmaSourceTask.COUNT, Integer.toString(maxTasks));
       configs.add(config);
     }
     return configs;
   }
 
-  /** Plain senders cannot replay. */
   @Override
   public ExactlyOnceSupport exactlyOnceSupport(Map<String, String> properties) {
-    return ExactlyOnceSupport.UNSUPPORTED;
+    return new Settings(properties).supportsExactlyOnce()
+        ? ExactlyOnceSupport.SUPPORTED
+        : ExactlyOnceSupport.UNSUPPORTED;
+  }
+
+  /** Only checks them: Connect's store is the one place where offsets are kept. */
+  @Override
+  public boolean alterOffsets(
+      Map<String, String> properties, Map<Map<String, ?>, @Nullable Map<String, ?>> offsets) {
+    offsets.forEach(
+        (partition, offset) -> {
+          if (offset != null && !PlainOffsets.isPartition(partition)) {
+            StreamOffsets.check(partition, offset);
+          }
+        });
+    return true;
   }
 
   @Override

@@ -16,6 +16,7 @@ import org.slf4j.LoggerFactory;
 /** Passes Connect's calls to a {@link Run}. They can come before the start and after the stop. */
 public final class RdmaSourceTask extends SourceTask {
   static final String INDEX = "task.index";
+  static final String COUNT = "task.count";
 
   private static final Logger log = LoggerFactory.getLogger(RdmaSourceTask.class);
 
@@ -31,7 +32,9 @@ public final class RdmaSourceTask extends SourceTask {
     Settings settings = Settings.of(properties);
     Risks.in(properties).forEach(risk -> log.warn("{}", risk));
     try {
-      run = new Run(settings, Integer.parseInt(properties.getOrDefault(INDEX, "0")), context);
+      int index = Integer.parseInt(properties.getOrDefault(INDEX, "0"));
+      int count = Integer.parseInt(properties.getOrDefault(COUNT, "1"));
+      run = new Run(settings, index, count, context);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new ConnectException("Interrupted while waiting for the port.", e);

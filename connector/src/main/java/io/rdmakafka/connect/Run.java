@@ -2,17 +2,23 @@ package io.rdmakafka.connect;
 
 import io.rdmakafka.connect.config.Settings;
 import io.rdmakafka.connect.plain.PlainOffsets;
-import io.rdmakafka.connect.plain.PlainRecords;
+import io.rdmakafka.connect.plain.PlainUnpacker;
 import io.rdmakafka.connect.receive.Delivery;
 import io.rdmakafka.connect.receive.Receiver;
+import io.rdmakafka.connect.records.Unpacker;
 import io.rdmakafka.connect.settle.Ledger;
+import io.rdmakafka.connect.settle.OffsetStore;
 import io.rdmakafka.connect.settle.OffsetWatcher;
 import io.rdmakafka.connect.settle.RepostOn;
 import io.rdmakafka.connect.settle.TrackedRecord;
+import io.rdmakafka.connect.stream.StreamUnpacker;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.source.SourceTaskContext;
@@ -40,25 +46,29 @@ final class Run {
   private final RepostOn repostOn;
   private final Receiver receiver;
   private final Ledger ledger;
-  private final PlainRecords records;
+  private final Unpacker plain;
+  private final Unpacker streams;
+  private final OffsetStore store;
   private final OffsetWatcher offsetWatcher;
+
+  /** Taken from the inbox, but not yet wholly polled. */
+  private final Queue<Delivery> unpacking = new ArrayDeque<>();
+
   private volatile @Nullable Thread pollingThread;
   private volatile boolean waitingForRoom;
   private boolean stopped;
 
-  Run(Settings settings, int taskIndex, SourceTaskContext context) throws InterruptedException {
-    PlainOffsets offsets = new PlainOffsets(taskIndex);
+  Run(Settings settings, int taskIndex, int taskCount, SourceTaskContext context)
+      throws InterruptedException {
     maxInflight = settings.maxInflightRecords();
     poolBytes = settings.poolBytes();
     repostOn = settings.repostOn();
-    records = new PlainRecords(settings.topic(), settings.key(), settings.headers(), offsets);
-    receiver = Receiver.start(settings, taskIndex);
+    store = new OffsetStore("rdma-offsets-" + (settings.listenPort() + taskIndex), context);
+    receiver = Receiver.start(settings, taskIndex, taskCount, store);
     ledger = new Ledger(repostOn, this::onSettled);
-    offsetWatcher =
-        new OffsetWatcher(
-            "rdma-offsets-" + (settings.listenPort() + taskIndex),
-            () -> offsets.storedSequence(context.offsetStorageReader()),
-            ledger);
+    offsetWatcher = new OffsetWatcher(store, ledger);
+    plain = new PlainUnpacker(settings, new PlainOffsets(taskIndex), ledger, receiver::release);
+    streams = new StreamUnpacker(settings, ledger, receiver::release);
   }
 
   List<SourceRecord> poll() throws InterruptedException {
@@ -68,14 +78,14 @@ final class Run {
     int unsettled = ledger.unsettled();
     if (unsettled >= maxInflight) {
       awaitRoom();
-    } else {
+    } else if (unpacking.isEmpty()) {
       receiver.inbox().await(unsettled > 0 ? BUSY_WAIT_MILLIS : IDLE_WAIT_MILLIS);
     }
     return takeRecords();
   }
 
   void onCallback(TrackedRecord record, boolean written) {
-    ledger.onCallback(record.receipt(), written);
+    ledger.onCallback(record.receipt(), record.sequence(), written);
   }
 
   void onCommit() {
@@ -93,14 +103,18 @@ final class Run {
     }
     stopped = true;
     receiver.close();
-    offsetWatcher.close();
-    int neverPolled = receiver.inbox().size();
+    store.close();
+    // Stream senders send again what was not acknowledged.
+    long neverPolled =
+        Stream.concat(unpacking.stream(), receiver.inbox().remaining().stream())
+            .filter(delivery -> delivery.batch() == null)
+            .count();
     int unconfirmed = ledger.unconfirmed();
     if (neverPolled + unconfirmed == 0) {
-      log.info("Stopped with every received message settled or in Kafka.");
+      log.info("Stopped with every plain message settled or in Kafka.");
     } else {
       log.warn(
-          "Stopped with {} received messages not confirmed by Kafka: {} are lost, and {} were"
+          "Stopped with {} plain messages not confirmed by Kafka: {} are lost, and {} were"
               + " handed to Connect and may still be written. To lose none, stop the senders"
               + " first.",
           neverPolled + unconfirmed,
@@ -114,12 +128,18 @@ final class Run {
     if (stopped) {
       return List.of();
     }
-    List<Delivery> deliveries = receiver.inbox().take(maxInflight - ledger.unsettled(), POLL_BYTES);
-    List<SourceRecord> batch = new ArrayList<>(deliveries.size());
-    for (Delivery delivery : deliveries) {
-      batch.add(records.toRecord(delivery, ledger.open(delivery.ticket(), delivery.length())));
+    int room = maxInflight - ledger.unsettled();
+    if (unpacking.isEmpty()) {
+      receiver.inbox().drainTo(unpacking, room, POLL_BYTES);
     }
-    return batch;
+    List<SourceRecord> records = new ArrayList<>(unpacking.size());
+    while (!unpacking.isEmpty() && records.size() < room) {
+      Delivery delivery = unpacking.element();
+      if ((delivery.batch() == null ? plain : streams).unpack(delivery, room, records)) {
+        unpacking.remove();
+      }
+    }
+    return records;
   }
 
   private void awaitRoom() {
@@ -130,8 +150,7 @@ final class Run {
     waitingForRoom = false;
   }
 
-  private void onSettled(long ticket) {
-    receiver.release(ticket);
+  private void onSettled() {
     if (waitingForRoom) {
       LockSupport.unpark(pollingThread);
     }

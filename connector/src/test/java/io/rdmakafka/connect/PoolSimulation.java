@@ -6,6 +6,7 @@ import io.rdmakafka.connect.pool.PoolPlan;
 import io.rdmakafka.connect.settle.Ledger;
 import io.rdmakafka.connect.settle.Receipt;
 import io.rdmakafka.connect.settle.RepostOn;
+import io.rdmakafka.connect.settle.Source;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -23,11 +24,30 @@ final class PoolSimulation {
   private static final class Message {
     int slot;
     long ticket;
+    long sequence;
     Receipt receipt;
     boolean written;
     boolean dropped;
     boolean safe;
   }
+
+  private static final Source SOURCE =
+      new Source() {
+        @Override
+        public Map<String, ?> partition() {
+          return Map.of();
+        }
+
+        @Override
+        public long sequenceIn(Map<String, ?> offset) {
+          return (Long) offset.get("sequence");
+        }
+
+        @Override
+        public boolean replays() {
+          return false;
+        }
+      };
 
   private final Random random;
   private final PoolPlan plan;
@@ -43,6 +63,7 @@ final class PoolSimulation {
   private final List<Message> polled = new ArrayList<>();
   private final List<Message> answered = new ArrayList<>();
   private final List<Long> releases = new ArrayList<>();
+  private long sequence;
 
   PoolSimulation(long seed) {
     random = new Random(seed);
@@ -51,7 +72,7 @@ final class PoolSimulation {
     mode = random.nextBoolean() ? RepostOn.RECORD_COMMIT : RepostOn.OFFSET_COMMIT;
     exactlyOnce = random.nextInt(3) == 0;
     lender = new Lender(plan);
-    ledger = new Ledger(mode, this::onRelease);
+    ledger = new Ledger(mode, () -> {});
   }
 
   void run(int steps) throws IOException {
@@ -106,7 +127,10 @@ final class PoolSimulation {
     ledger.onPoll();
     for (int n = 0; n < limit && !inbox.isEmpty(); n++) {
       Message message = inbox.remove();
-      message.receipt = ledger.open(message.ticket, 1);
+      message.sequence = ++sequence;
+      message.receipt = new Receipt(SOURCE, sequence, settled -> onRelease(message.ticket));
+      message.receipt.add(1);
+      ledger.enter(message.receipt);
       withConnect.add(message);
       polled.add(message);
     }
@@ -128,7 +152,7 @@ final class PoolSimulation {
     message.written = !message.dropped;
     message.safe |= message.written && mode == RepostOn.RECORD_COMMIT;
     answered.add(message);
-    ledger.onCallback(message.receipt, message.written);
+    ledger.onCallback(message.receipt, message.sequence, message.written);
   }
 
   /** The stored offset is that of the last written record before the first open one. */
@@ -138,13 +162,13 @@ final class PoolSimulation {
       if (!message.written && !message.dropped) {
         break;
       }
-      stored = message.written ? message.receipt.sequence() : stored;
+      stored = message.written ? message.sequence : stored;
     }
     for (Message message : polled) {
-      message.safe |= mode == RepostOn.OFFSET_COMMIT && message.receipt.sequence() <= stored;
+      message.safe |= mode == RepostOn.OFFSET_COMMIT && message.sequence <= stored;
     }
     if (mode == RepostOn.OFFSET_COMMIT) {
-      ledger.onOffsetStored(stored);
+      ledger.onOffsetsStored(Map.of(SOURCE.partition(), Map.of("sequence", stored)));
     }
   }
 
@@ -165,19 +189,15 @@ final class PoolSimulation {
 
   private void storeOffsetOfTransaction() {
     long stored =
-        answered.stream()
-            .filter(m -> m.written)
-            .mapToLong(m -> m.receipt.sequence())
-            .max()
-            .orElse(0);
-    polled.forEach(m -> m.safe |= m.receipt.sequence() <= stored);
-    ledger.onOffsetStored(stored);
+        answered.stream().filter(m -> m.written).mapToLong(m -> m.sequence).max().orElse(0);
+    polled.forEach(m -> m.safe |= m.sequence <= stored);
+    ledger.onOffsetsStored(Map.of(SOURCE.partition(), Map.of("sequence", stored)));
   }
 
   private void repeatACallback() {
     if (!answered.isEmpty()) {
-      ledger.onCallback(
-          answered.get(random.nextInt(answered.size())).receipt, random.nextBoolean());
+      Message message = answered.get(random.nextInt(answered.size()));
+      ledger.onCallback(message.receipt, message.sequence, random.nextBoolean());
     }
   }
 
@@ -214,7 +234,7 @@ final class PoolSimulation {
   /** A cancelled task is told "not written" of its open records, and hears a last commit. */
   private void cancel() {
     ledger.onCommitBetweenPolls();
-    withConnect.forEach(m -> ledger.onCallback(m.receipt, false));
+    withConnect.forEach(m -> ledger.onCallback(m.receipt, m.sequence, false));
     long notInKafka =
         unreleased.values().stream()
             .filter(m -> m.receipt != null && !m.written && !releases.contains(m.ticket))

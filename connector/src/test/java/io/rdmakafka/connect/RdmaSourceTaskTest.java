@@ -51,7 +51,7 @@ class RdmaSourceTaskTest {
             OffsetStorageReader.class,
             () -> {
               storeReads.release();
-              return storeAnswers.take();
+              return Map.of(Map.of("task", 0), storeAnswers.take());
             });
     task.initialize(answering(SourceTaskContext.class, () -> store));
   }

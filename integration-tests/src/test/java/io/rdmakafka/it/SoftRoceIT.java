@@ -80,7 +80,7 @@ class SoftRoceIT extends DeliveryContract {
   @Test
   void aPoolLargerThanTheDeviceAllowsIsExplained() throws Exception {
     assertThat(prepare(worker, "small-messages.json", 1, "rdma.buffer.count=40000").startAndFail())
-        .contains("40064 entries", "rxea allows 32767", "rdma.buffer.count (40000)");
+        .contains("40704 entries", "rxea allows 32767", "rdma.buffer.count (40000)");
   }
 
   @Test

@@ -52,6 +52,10 @@ public sealed interface AddressPattern {
   record Block(InetAddress network, int prefixLength) implements AddressPattern {
     @Override
     public boolean matches(String interfaceName, InetAddress address) {
+      return contains(address);
+    }
+
+    public boolean contains(InetAddress address) {
       return address.getClass() == network.getClass() && prefix(address).equals(prefix(network));
     }
 
@@ -70,20 +74,25 @@ public sealed interface AddressPattern {
     if (text.isEmpty()) {
       return new Any();
     }
-    int slash = text.indexOf('/');
-    if (slash >= 0) {
-      InetAddress network = parseIp(text.substring(0, slash));
-      String length = text.substring(slash + 1);
-      if (!length.matches("\\d{1,3}") || Integer.parseInt(length) > bits(network)) {
-        throw new IllegalArgumentException("A prefix length is from 0 to " + bits(network) + ".");
-      }
-      return new Block(network, Integer.parseInt(length));
+    if (text.contains("/")) {
+      return parseBlock(text);
     }
     boolean isName = Pattern.matches("(?![\\d.]+$)[\\w.-]{1,15}", text);
-    return isName ? new Interface(text) : new Exact(parseIp(text));
+    return isName ? new Interface(text) : new Exact(parseIp(text, "an interface name or "));
   }
 
-  private static InetAddress parseIp(String text) {
+  /** As {@link #parse}, for a CIDR block or a lone address. */
+  static Block parseBlock(String text) {
+    String[] parts = text.split("/", 2);
+    InetAddress network = parseIp(parts[0], "or ");
+    String length = parts.length == 2 ? parts[1] : Integer.toString(bits(network));
+    if (!length.matches("\\d{1,3}") || Integer.parseInt(length) > bits(network)) {
+      throw new IllegalArgumentException("A prefix length is from 0 to " + bits(network) + ".");
+    }
+    return new Block(network, Integer.parseInt(length));
+  }
+
+  private static InetAddress parseIp(String text, String alternatives) {
     String octet = "(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)";
     boolean isIpv4 = text.matches(octet + "(\\." + octet + "){3}");
     try {
@@ -91,7 +100,7 @@ public sealed interface AddressPattern {
       return InetAddress.getByName(isIpv4 || text.startsWith("[") ? text : "[" + text + "]");
     } catch (UnknownHostException e) {
       throw new IllegalArgumentException(
-          "Give an IP address without a port, an interface name or a CIDR block.", e);
+          "Give an IP address without a port, " + alternatives + "a CIDR block.", e);
     }
   }
 

@@ -1,15 +1,21 @@
 package io.rdmakafka.connect.config;
 
-import static io.rdmakafka.connect.config.ConnectSettings.PRODUCER;
 import static io.rdmakafka.connect.config.Definition.BUFFER_COUNT;
 import static io.rdmakafka.connect.config.Definition.BUFFER_SIZE;
 import static io.rdmakafka.connect.config.Definition.LISTEN_ADDRESS;
 import static io.rdmakafka.connect.config.Definition.LISTEN_PORT;
 import static io.rdmakafka.connect.config.Definition.MAX_CONNECTIONS;
+import static io.rdmakafka.connect.config.Definition.MAX_RECORD_BYTES;
 import static io.rdmakafka.connect.config.Definition.PAYLOAD_FORMAT;
+import static io.rdmakafka.connect.config.Definition.READ_BUFFER_BYTES;
+import static io.rdmakafka.connect.config.Definition.RECORD_HEADERS;
 import static io.rdmakafka.connect.config.Definition.RECORD_KEY;
+import static io.rdmakafka.connect.config.Definition.SECRET;
+import static io.rdmakafka.connect.config.Definition.SENDER_KINDS;
 
-import io.rdmakafka.connect.plain.RecordKey;
+import io.rdmakafka.connect.records.RecordKey;
+import io.rdmakafka.protocol.Frame;
+import io.rdmakafka.protocol.Records;
 import io.rdmakafka.transport.TransportKind;
 import java.util.Map;
 import java.util.Set;
@@ -17,8 +23,6 @@ import java.util.TreeMap;
 
 /** Finds settings that are each valid, but cannot work together. */
 public final class Conflicts {
-  /** More than a record's key, our headers and the batch's framing take together. */
-  private static final int RECORD_OVERHEAD = 1024;
 
   private final Settings settings;
   private final ConnectSettings connect;
@@ -37,6 +41,7 @@ public final class Conflicts {
     conflicts.checkPool();
     conflicts.checkConverters();
     conflicts.checkRecordSize();
+    conflicts.checkSenders();
     return conflicts.found;
   }
 
@@ -111,32 +116,54 @@ public final class Conflicts {
           "%s=%s makes keys that are not bytes, which ByteArrayConverter refuses. Set key.converter=org.apache.kafka.connect.storage.StringConverter."
               .formatted(RECORD_KEY, Choice.word(settings.key())));
     }
+    if (!settings.headers().isEmpty() && connect.usesConverter("header.converter", "ByteArray")) {
+      add(
+          RECORD_HEADERS,
+          "%s makes headers that are not bytes, which ByteArrayConverter refuses. Leave out either that or header.converter."
+              .formatted(RECORD_HEADERS));
+    }
   }
 
   /** A record that the producer refuses fails the task, and a plain sender cannot replay. */
   private void checkRecordSize() {
-    checkLimit(PRODUCER + "max.request.size", 1024 * 1024);
-    checkLimit(PRODUCER + "buffer.memory", 32 * 1024 * 1024);
-    checkLimit("topic.creation.default.max.message.bytes", Long.MAX_VALUE);
+    for (KafkaLimit limit : KafkaLimit.all(connect)) {
+      long needed = limit.convertedSize(settings.bufferSize());
+      if (settings.takes(SenderKind.PLAIN) && needed > limit.bytes()) {
+        add(
+            BUFFER_SIZE,
+            "A message of %s=%d makes a record of up to %d bytes%s, but %s is %d. Set that and the topic's max.message.bytes to %d or more, or lower the buffer size."
+                .formatted(
+                    BUFFER_SIZE,
+                    settings.bufferSize(),
+                    needed,
+                    limit.caveat(),
+                    limit.name(),
+                    limit.bytes(),
+                    needed));
+      }
+    }
   }
 
-  private void checkLimit(String name, long kafkaDefault) {
-    // A worker's default converter writes JSON, in which bytes are base64.
-    boolean raw = connect.usesConverter("value.converter", "ByteArray");
-    long needed = (raw ? settings.bufferSize() : settings.bufferSize() * 4L / 3) + RECORD_OVERHEAD;
-    long limit = connect.number(name).orElse(kafkaDefault);
-    if (needed > limit) {
+  private void checkSenders() {
+    if (!settings.takes(SenderKind.PLAIN) && !settings.takes(SenderKind.STREAM)) {
       add(
-          BUFFER_SIZE,
-          "A message of %s=%d makes a record of up to %d bytes%s, but %s is %d. Set that and the topic's max.message.bytes to %d or more, or lower the buffer size."
-              .formatted(
-                  BUFFER_SIZE,
-                  settings.bufferSize(),
-                  needed,
-                  raw ? "" : " (as base64, unless value.converter is ByteArrayConverter)",
-                  name,
-                  limit,
-                  needed));
+          SENDER_KINDS,
+          "No sender could connect. Plain ones need plain in %1$s, and no %2$s. Streams need stream in %1$s, and an %3$s of %4$d or more."
+              .formatted(SENDER_KINDS, SECRET, BUFFER_SIZE, Frame.MIN_BUFFER_BYTES));
+    }
+    if (connect.text("exactly.once.support").equals("required")
+        && !settings.supportsExactlyOnce()) {
+      add(
+          SENDER_KINDS,
+          "Exactly-once support needs %s=stream or %s, since plain senders cannot replay, and errors.tolerance=none."
+              .formatted(SENDER_KINDS, SECRET));
+    }
+    int needed = settings.recordLimit().bytes() + Records.HEADER_BYTES;
+    if (settings.readBufferBytes() < needed) {
+      add(
+          READ_BUFFER_BYTES,
+          "%s=%d cannot hold the largest record, which takes %d bytes. Raise it, leave it out, or lower %s."
+              .formatted(READ_BUFFER_BYTES, settings.readBufferBytes(), needed, MAX_RECORD_BYTES));
     }
   }
 

@@ -1,5 +1,6 @@
 package io.rdmakafka.connect.config;
 
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -30,5 +31,20 @@ record ConnectSettings(Map<String, String> properties) {
   /** A transform may change a record's type and size before the converter sees it. */
   boolean hasTransforms() {
     return !text("transforms").isEmpty();
+  }
+
+  /** Tells whether Connect skips the records that it cannot write. */
+  boolean toleratesErrors() {
+    return text("errors.tolerance").equals("all");
+  }
+
+  /** Of Kafka's own transforms, only Filter drops records. Any other might. */
+  boolean mayFilter() {
+    return hasTransforms()
+        && Arrays.stream(String.valueOf(properties.get("transforms")).split(","))
+            .map(alias -> text("transforms." + alias.strip() + ".type"))
+            .anyMatch(
+                type ->
+                    !type.matches("org\\.apache\\.kafka\\.connect\\.transforms\\.(?!filter).*"));
   }
 }

@@ -1,20 +1,23 @@
 package io.rdmakafka.connect.config;
 
+import static io.rdmakafka.connect.config.Validators.TOPIC_NAME;
+import static io.rdmakafka.connect.config.Validators.range;
+import static io.rdmakafka.connect.config.Validators.rangeOrUnset;
+import static io.rdmakafka.connect.config.Validators.rule;
 import static org.apache.kafka.common.config.ConfigDef.Importance.HIGH;
 import static org.apache.kafka.common.config.ConfigDef.Importance.LOW;
 import static org.apache.kafka.common.config.ConfigDef.Importance.MEDIUM;
 
-import io.rdmakafka.connect.plain.RecordHeader;
-import io.rdmakafka.connect.plain.RecordKey;
+import io.rdmakafka.connect.records.RecordHeader;
+import io.rdmakafka.connect.records.RecordKey;
 import io.rdmakafka.connect.settle.RepostOn;
 import io.rdmakafka.transport.TransportKind;
 import java.util.List;
-import java.util.function.Predicate;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigDef.LambdaValidator;
 import org.apache.kafka.common.config.ConfigDef.Validator;
-import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.config.types.Password;
 import org.jspecify.annotations.Nullable;
 
 /** The settings' names, defaults and documentation. docs/settings.md is generated from here. */
@@ -31,6 +34,15 @@ public final class Definition {
   public static final String REPOST_ON = "rdma.repost.on";
   public static final String MAX_CONNECTIONS = "rdma.max.connections";
   public static final String MAX_INFLIGHT_RECORDS = "rdma.max.inflight.records";
+  public static final String SENDER_KINDS = "rdma.sender.kinds";
+  public static final String ALLOWED_SENDERS = "rdma.allowed.senders";
+  public static final String SECRET = "rdma.secret";
+  public static final String MAX_RECORD_BYTES = "rdma.max.record.bytes";
+  public static final String READ_BUFFER_BYTES = "rdma.read.buffer.bytes";
+  public static final String ALLOWED_TOPICS = "rdma.allowed.topics";
+  public static final String ALLOWED_PARTITIONS = "rdma.allowed.partitions";
+  public static final String MAX_TIMESTAMP_AHEAD_MS = "rdma.max.timestamp.ahead.ms";
+  public static final String HANDSHAKE_TIMEOUT_MS = "rdma.handshake.timeout.ms";
   public static final String KEEPALIVE_TIMEOUT_MS = "rdma.keepalive.timeout.ms";
   public static final String LISTEN_WAIT_MS = "rdma.listen.wait.ms";
   public static final String RNR_DELAY_MS = "rdma.rnr.delay.ms";
@@ -46,7 +58,9 @@ public final class Definition {
     Definition settings = new Definition();
     settings.records();
     settings.listening();
+    settings.access();
     settings.pool();
+    settings.streams();
     settings.timeouts();
     return settings.definition;
   }
@@ -59,10 +73,8 @@ public final class Definition {
         ConfigDef.Type.STRING,
         ConfigDef.NO_DEFAULT_VALUE,
         HIGH,
-        rule(
-            "up to 249 letters, digits, dots, underscores and hyphens",
-            value -> value instanceof String name && name.matches("(?!\\.\\.?$)[\\w.-]{1,249}")),
-        "The topic that gets one record for each message.");
+        rule(TOPIC_NAME, Validators::isTopic),
+        "The topic that gets the records.");
     define(
         PAYLOAD_FORMAT,
         "Payload format",
@@ -85,7 +97,9 @@ public final class Definition {
         The record's key. Kafka keeps order only within a partition, so on a topic of several, \
         set this to keep a sender's records in order. `sender` is its IP address, and survives a \
         reconnect. `connection` is its address and port, and spreads the senders of one host. \
-        `immediate` is the message's immediate as an unsigned number, or null if it had none.\
+        `immediate` is the message's immediate as an unsigned number, or null if it had none. \
+        `stream` is the stream's id, or null for a plain sender. A key that a stream's record \
+        brings takes the place of this one.\
         """);
     define(
         RECORD_HEADERS,
@@ -99,7 +113,8 @@ public final class Definition {
         `connection` adds `rdma.connection`, the address and port. \
         `immediate` adds `rdma.immediate`, unsigned, where the message had one. \
         `receive-time` adds `rdma.receive.time.us`, microseconds since 1970 by the worker's \
-        clock. Headers slow small records down noticeably.\
+        clock. For streams, `stream` adds `rdma.stream`, the id, and `sequence` adds \
+        `rdma.sequence`, the record's number. Headers slow small records down noticeably.\
         """);
   }
 
@@ -123,7 +138,7 @@ public final class Definition {
         "",
         HIGH,
         LambdaValidator.with(
-            Definition::checkAddress, () -> "an IP address, an interface name or a CIDR block"),
+            Validators::checkAddress, () -> "an IP address, an interface name or a CIDR block"),
         """
         Where to listen, resolved on the worker that runs the task. By default, that worker's \
         only usable address; if it has several, the task fails and lists them. Where several \
@@ -137,6 +152,111 @@ public final class Definition {
         HIGH,
         range(1, 65535),
         "The port of task 0. Task i listens on this plus i.");
+  }
+
+  private void access() {
+    group = "Access";
+    define(
+        SENDER_KINDS,
+        "Kinds of sender",
+        ConfigDef.Type.LIST,
+        "plain,stream",
+        MEDIUM,
+        Choice.of(SenderKind.values()),
+        """
+        The kinds of sender that may connect. Exactly-once support needs `stream` alone, since \
+        plain senders cannot replay.\
+        """);
+    define(
+        ALLOWED_SENDERS,
+        "Allowed senders",
+        ConfigDef.Type.LIST,
+        "",
+        HIGH,
+        LambdaValidator.with(Validators::checkSenders, () -> "IP addresses and CIDR blocks"),
+        """
+        Who may connect, separated by commas. Others are refused before they are accepted. \
+        By default, anyone who can reach the port.\
+        """);
+    define(
+        SECRET,
+        "Secret",
+        ConfigDef.Type.PASSWORD,
+        null,
+        HIGH,
+        rule(
+            "any text that is not empty",
+            value -> !(value instanceof Password secret && secret.value().isEmpty())),
+        """
+        What a stream sender must prove that it knows. It is never sent. Setting it refuses plain \
+        senders. It does not encrypt the traffic, so make it long and random.\
+        """);
+  }
+
+  private void streams() {
+    group = "Streams";
+    define(
+        MAX_RECORD_BYTES,
+        "Largest record",
+        ConfigDef.Type.INT,
+        null,
+        MEDIUM,
+        rangeOrUnset(1, 1 << 30),
+        """
+        The most bytes in a stream's record: its value, key and headers. A larger one is refused \
+        alone, as is one that the producer could not send. By default 1 MiB, or the buffer size if \
+        that is more. Raise `producer.override.max.request.size`, \
+        `producer.override.buffer.memory` and the topic's `max.message.bytes` with it.\
+        """);
+    define(
+        READ_BUFFER_BYTES,
+        "Memory for large records",
+        ConfigDef.Type.INT,
+        null,
+        LOW,
+        rangeOrUnset(1, Integer.MAX_VALUE),
+        """
+        Where a task keeps the records that are larger than a buffer, from their READ until they \
+        are settled. Pinned on `verbs`. By default a quarter of the pool, or the largest record if \
+        that is more.\
+        """);
+    define(
+        ALLOWED_TOPICS,
+        "Allowed topics",
+        ConfigDef.Type.LIST,
+        "",
+        MEDIUM,
+        rule(
+            "names of " + TOPIC_NAME,
+            value ->
+                value instanceof List<?> names && names.stream().allMatch(Validators::isTopic)),
+        """
+        The topics, beside `topic`, that a record may name. One that names another is refused. \
+        Each must exist or be created by Connect, or the task waits for it.\
+        """);
+    define(
+        ALLOWED_PARTITIONS,
+        "Allowed partitions",
+        ConfigDef.Type.INT,
+        0,
+        LOW,
+        range(0, Integer.MAX_VALUE),
+        """
+        A record may name a partition below this number, and is refused for any other. Every \
+        allowed topic must have that many, or the task waits for them.\
+        """);
+    define(
+        MAX_TIMESTAMP_AHEAD_MS,
+        "Timestamps ahead",
+        ConfigDef.Type.LONG,
+        3_000_000L,
+        LOW,
+        rule("0 or more", value -> value instanceof Long millis && millis >= 0),
+        """
+        How far a record's own timestamp may lie ahead of the worker's clock; beyond that, it is \
+        refused. Keep it below the topic's `message.timestamp.after.max.ms`, which is an hour from \
+        Kafka 4.0: a record that the broker refuses fails the task.\
+        """);
   }
 
   private void pool() {
@@ -159,7 +279,10 @@ public final class Definition {
         68 * 1024,
         HIGH,
         range(1, Integer.MAX_VALUE),
-        "The bytes in one buffer, and so the largest message. A larger one ends its connection.");
+        """
+        The bytes in one buffer, and so the largest plain message; a larger one ends its \
+        connection. Streams need 40 or more, and their records may be larger than a buffer.\
+        """);
     define(
         REPOST_ON,
         "Repost on",
@@ -178,9 +301,7 @@ public final class Definition {
         ConfigDef.Type.INT,
         null,
         MEDIUM,
-        rule(
-            "1 to 32768",
-            value -> value == null || (value instanceof Integer n && n >= 1 && n <= 32768)),
+        rangeOrUnset(1, 32768),
         """
         The most senders connected to one task; further ones are refused. Each needs a buffer of \
         its own. By default a quarter of the buffers, but no more than 64, and no fewer than 4 \
@@ -211,7 +332,19 @@ public final class Definition {
         """
         About how long a sender's host may answer nothing before its connection is dropped and \
         its buffers freed. The card or kernel answers, so an idle program stays connected. \
+        A READ of a large record may stand still for as long. \
         0 turns it off, for a sender that must not be transmitted to.\
+        """);
+    define(
+        HANDSHAKE_TIMEOUT_MS,
+        "Handshake timeout",
+        ConfigDef.Type.INT,
+        10_000,
+        LOW,
+        range(1, Integer.MAX_VALUE),
+        """
+        How long a stream sender may take from connecting until it is let in. That includes a read \
+        of its offset, and on a takeover the wait for its predecessor's records. It then tries again.\
         """);
     define(
         LISTEN_WAIT_MS,
@@ -240,8 +373,8 @@ public final class Definition {
         LOW,
         range(0, Integer.MAX_VALUE),
         """
-        On `verbs`, how long our card waits for an acknowledgement before it sends again; \
-        keepalives are all that it sends. Set it above the round trip of a long link. Rounded up \
+        On `verbs`, how long our card waits for an acknowledgement before it sends a READ, an \
+        ack or a keepalive again. Set it above the round trip of a long link. Rounded up \
         to a value that the card can express. 0 takes the route's value.\
         """);
   }
@@ -266,29 +399,5 @@ public final class Definition {
         ConfigDef.Width.MEDIUM,
         title,
         validator instanceof Choice choice ? choice : null);
-  }
-
-  private static Validator range(int least, int most) {
-    return rule(
-        most == Integer.MAX_VALUE ? least + " or more" : least + " to " + most,
-        value -> value instanceof Integer n && n >= least && n <= most);
-  }
-
-  private static Validator rule(String allowed, Predicate<@Nullable Object> test) {
-    return LambdaValidator.with(
-        (name, value) -> {
-          if (!test.test(value)) {
-            throw new ConfigException(name, value, "It takes " + allowed + ".");
-          }
-        },
-        () -> allowed);
-  }
-
-  private static void checkAddress(String name, @Nullable Object value) {
-    try {
-      AddressPattern.parse(value == null ? "" : value.toString());
-    } catch (IllegalArgumentException e) {
-      throw new ConfigException(name, value, e.getMessage());
-    }
   }
 }

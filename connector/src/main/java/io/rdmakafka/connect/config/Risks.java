@@ -13,7 +13,7 @@ public final class Risks {
   public static List<String> in(Map<String, String> properties) {
     ConnectSettings connect = new ConnectSettings(properties);
     List<String> risks = new ArrayList<>();
-    if (connect.text("errors.tolerance").equals("all")) {
+    if (connect.toleratesErrors()) {
       risks.add(
           "With errors.tolerance=all, Connect skips records that it cannot write, also during a"
               + " Kafka outage, and their buffers are reused. Set it to none to lose nothing.");
@@ -28,6 +28,17 @@ public final class Risks {
       risks.add(
           "With several requests in flight, a retry can reorder records. Set %senable.idempotence=true."
               .formatted(PRODUCER));
+    }
+    Settings settings = new Settings(properties);
+    Integer chosen = settings.chosenRecordBytes();
+    if (chosen != null && settings.recordLimit().bytes() < chosen) {
+      risks.add(
+          "%s is %d, but records above %d bytes are refused because of %s."
+              .formatted(
+                  Definition.MAX_RECORD_BYTES,
+                  chosen,
+                  settings.recordLimit().bytes(),
+                  settings.recordLimit().cause()));
     }
     return risks;
   }

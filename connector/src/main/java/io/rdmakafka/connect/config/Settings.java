@@ -1,24 +1,35 @@
 package io.rdmakafka.connect.config;
 
-import io.rdmakafka.connect.plain.RecordHeader;
-import io.rdmakafka.connect.plain.RecordKey;
 import io.rdmakafka.connect.pool.PoolPlan;
+import io.rdmakafka.connect.records.RecordHeader;
+import io.rdmakafka.connect.records.RecordKey;
 import io.rdmakafka.connect.settle.RepostOn;
+import io.rdmakafka.protocol.Frame;
+import io.rdmakafka.protocol.Records;
+import io.rdmakafka.protocol.Secret;
 import io.rdmakafka.transport.TransportKind;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.config.types.Password;
+import org.jspecify.annotations.Nullable;
 
 /** A connector's settings, typed. {@link Definition} says what each means. */
 public final class Settings {
+  private static final int DEFAULT_MAX_RECORD_BYTES = 1 << 20;
+
   private final AbstractConfig values;
+  private final ConnectSettings connect;
 
   /** Checks each setting alone, but not for {@link Conflicts}. */
-  Settings(Map<String, String> properties) {
+  public Settings(Map<String, String> properties) {
     values = new AbstractConfig(Definition.create(), properties, false);
+    connect = new ConnectSettings(properties);
   }
 
   /** Throws a {@link ConfigException} for a setting that is wrong, alone or beside another. */
@@ -92,6 +103,88 @@ public final class Settings {
 
   public Duration ackTimeout() {
     return Duration.ofMillis(values.getInt(Definition.ACK_TIMEOUT_MS));
+  }
+
+  public String connectorName() {
+    return Objects.requireNonNullElse(connect.properties().get("name"), "");
+  }
+
+  /** Tells whether senders of this kind may connect. */
+  public boolean takes(SenderKind kind) {
+    return lists(kind)
+        && (kind == SenderKind.PLAIN ? secret() == null : bufferSize() >= Frame.MIN_BUFFER_BYTES);
+  }
+
+  /** Empty allows all. */
+  public List<AddressPattern.Block> allowedSenders() {
+    return values.getList(Definition.ALLOWED_SENDERS).stream()
+        .map(AddressPattern::parseBlock)
+        .toList();
+  }
+
+  public @Nullable Secret secret() {
+    Password secret = values.getPassword(Definition.SECRET);
+    return secret == null ? null : new Secret(secret.value());
+  }
+
+  /** The lowest of the limits on a stream's record. */
+  public SizeLimit recordLimit() {
+    int own =
+        Objects.requireNonNullElse(
+            chosenRecordBytes(), Math.max(DEFAULT_MAX_RECORD_BYTES, bufferSize()));
+    return Stream.concat(
+            Stream.of(new SizeLimit(own, Definition.MAX_RECORD_BYTES + "=" + own)),
+            KafkaLimit.all(connect).stream().map(KafkaLimit::onRecords))
+        .min(Comparator.comparingInt(SizeLimit::bytes))
+        .orElseThrow();
+  }
+
+  public int readBufferBytes() {
+    return Objects.requireNonNullElse(
+        values.getInt(Definition.READ_BUFFER_BYTES),
+        (int) Math.max(recordLimit().bytes() + Records.HEADER_BYTES, poolBytes() / 4));
+  }
+
+  public List<String> allowedTopics() {
+    return values.getList(Definition.ALLOWED_TOPICS);
+  }
+
+  public int allowedPartitions() {
+    return values.getInt(Definition.ALLOWED_PARTITIONS);
+  }
+
+  public long maxTimestampAheadMillis() {
+    return values.getLong(Definition.MAX_TIMESTAMP_AHEAD_MS);
+  }
+
+  public Duration handshakeTimeout() {
+    return Duration.ofMillis(values.getInt(Definition.HANDSHAKE_TIMEOUT_MS));
+  }
+
+  /** Takes {@code key.converter} or {@code header.converter}. Only this one takes bytes alone. */
+  public boolean usesByteArrayConverter(String setting) {
+    return connect.usesConverter(setting, "ByteArray");
+  }
+
+  public boolean toleratesErrors() {
+    return connect.toleratesErrors();
+  }
+
+  public boolean mayFilter() {
+    return connect.mayFilter();
+  }
+
+  public boolean supportsExactlyOnce() {
+    return !takes(SenderKind.PLAIN) && !toleratesErrors();
+  }
+
+  boolean lists(SenderKind kind) {
+    return values.getList(Definition.SENDER_KINDS).stream()
+        .anyMatch(word -> Choice.parse(SenderKind.class, word) == kind);
+  }
+
+  @Nullable Integer chosenRecordBytes() {
+    return values.getInt(Definition.MAX_RECORD_BYTES);
   }
 
   int bufferCount() {

@@ -1,15 +1,19 @@
 package io.rdmakafka.connect.plain;
 
+import io.rdmakafka.connect.settle.Source;
+import java.util.Collections;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
-import org.apache.kafka.connect.storage.OffsetStorageReader;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The stored form of one task's progress: partition {@code {"task": i}}, offset {@code {"run": id,
  * "sequence": n}}. Plain senders cannot replay, so nothing resumes from it. The run id keeps an
  * earlier run's offset from settling this run's records.
  */
-public final class PlainOffsets {
+public final class PlainOffsets implements Source {
+  private static final String TASK = "task";
   private static final String RUN = "run";
   private static final String SEQUENCE = "sequence";
 
@@ -17,10 +21,15 @@ public final class PlainOffsets {
   private final String run = UUID.randomUUID().toString();
 
   public PlainOffsets(int taskIndex) {
-    this.partition = Map.of("task", taskIndex);
+    this.partition = Collections.singletonMap(TASK, taskIndex);
   }
 
-  Map<String, ?> partition() {
+  public static boolean isPartition(@Nullable Map<String, ?> partition) {
+    return partition != null && partition.keySet().equals(Set.of(TASK));
+  }
+
+  @Override
+  public Map<String, ?> partition() {
     return partition;
   }
 
@@ -28,11 +37,15 @@ public final class PlainOffsets {
     return Map.of(RUN, run, SEQUENCE, sequence);
   }
 
-  /** Returns 0 if the store has nothing from this run. Blocks while Kafka is away. */
-  public long storedSequence(OffsetStorageReader store) {
-    Map<String, Object> offset = store.offset(partition);
-    return offset != null && run.equals(offset.get(RUN)) && offset.get(SEQUENCE) instanceof Number n
+  @Override
+  public long sequenceIn(Map<String, ?> offset) {
+    return run.equals(offset.get(RUN)) && offset.get(SEQUENCE) instanceof Number n
         ? n.longValue()
         : 0;
+  }
+
+  @Override
+  public boolean replays() {
+    return false;
   }
 }

@@ -4,28 +4,97 @@ import io.rdmakafka.connect.pool.Borrower;
 import io.rdmakafka.transport.Addresses;
 import io.rdmakafka.transport.Endpoint;
 import io.rdmakafka.transport.TransportException;
+import org.jspecify.annotations.Nullable;
 
-/** One plain sender's connection. Only the receiver thread uses it. */
-final class Connection extends Borrower {
+/** One sender's connection, of either kind. Only the receiver thread uses it. */
+abstract class Connection extends Borrower {
+  final Dock dock;
   final Endpoint endpoint;
   final Origin origin;
-  final Liveness liveness;
-  private final SlotMemory memory;
-  int ticksWaited;
   long messages;
-  boolean timedOut;
 
-  Connection(Endpoint endpoint, SlotMemory memory, Liveness liveness) {
+  /** Why we cut it off, if we did. */
+  @Nullable String fault;
+
+  private final Liveness liveness;
+  private long sendsPosted;
+  private long sendsDone;
+  private long probeNumber;
+
+  Connection(Dock dock, Endpoint endpoint) {
+    this.dock = dock;
     this.endpoint = endpoint;
-    this.memory = memory;
-    this.liveness = liveness;
+    this.liveness = new Liveness(dock.settings.keepaliveTimeout().toMillis());
     this.origin =
         new Origin(
             Addresses.format(endpoint.peer().getAddress()), Addresses.format(endpoint.peer()));
   }
 
+  /** Takes what it needs, posts its first receives and accepts. Returns false if it must wait. */
+  abstract boolean tryAccept() throws TransportException;
+
+  abstract void onReceived(int tag, int length, long immediate) throws TransportException;
+
+  /** Gives back what it holds. */
+  abstract void onClosed(TransportException why);
+
+  /** The task is stopping. */
+  abstract void stop() throws TransportException;
+
+  void onRead() throws TransportException {}
+
+  void onSent(int count) {
+    sendsDone += count;
+    if (sendsDone >= probeNumber) {
+      liveness.onProbeAnswered();
+    }
+  }
+
+  /**
+   * Checks its deadlines.
+   *
+   * @param probes false on fabric, where the kernel does that
+   */
+  void tick(long nowMillis, boolean probes) throws TransportException {
+    Liveness.Verdict verdict = probes ? liveness.check(nowMillis) : Liveness.Verdict.FINE;
+    if (verdict == Liveness.Verdict.PROBE) {
+      endpoint.probe();
+      probeNumber = countSend();
+    } else if (verdict == Liveness.Verdict.DEAD) {
+      cutOff(dock.log.silence());
+    }
+  }
+
+  /** Notes a message in a posted slot, and returns the ticket that will release that. */
+  final long fill(int slot) {
+    messages++;
+    liveness.onMessage();
+    return dock.lender.fill(this, slot);
+  }
+
+  /** Returns the number of the send just posted, for {@link #isSent}. */
+  final long countSend() {
+    return ++sendsPosted;
+  }
+
+  final boolean isSent(long number) {
+    return sendsDone >= number;
+  }
+
+  final void cutOff(String why) throws TransportException {
+    fault = why;
+    endpoint.disconnect();
+  }
+
   @Override
   protected void post(int slot) throws TransportException {
+    SlotMemory memory = dock.memory;
     endpoint.receive(memory.region(), memory.offsetOf(slot), memory.slotSize(), slot);
+  }
+
+  /** For the log. */
+  @Override
+  public String toString() {
+    return origin.ipAndPort();
   }
 }

@@ -1,14 +1,18 @@
 package io.rdmakafka.connect.receive;
 
+import io.rdmakafka.protocol.receiving.Batch;
 import io.rdmakafka.transport.EventHandler;
 import io.rdmakafka.transport.Region;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The seam between receiving and Kafka: bytes that stay in place until the ticket is passed to
+ * The seam between receiving and Kafka: bytes that stay in place until the delivery is passed to
  * {@link Receiver#release}.
  *
  * @param immediate an unsigned 32-bit value, or {@link EventHandler#NO_IMMEDIATE}
  * @param receivedMicros when its batch was drained, since the epoch
+ * @param batch for a stream, which records the bytes encode. No bytes means one that was too large
+ *     to read.
  */
 public record Delivery(
     Region region,
@@ -17,7 +21,8 @@ public record Delivery(
     long immediate,
     Origin origin,
     long receivedMicros,
-    long ticket) {
+    long ticket,
+    @Nullable Batch batch) {
 
   public boolean hasImmediate() {
     return immediate != EventHandler.NO_IMMEDIATE;

@@ -1,7 +1,6 @@
 package io.rdmakafka.connect.receive;
 
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.TimeUnit;
@@ -34,25 +33,24 @@ public final class Inbox {
   }
 
   /**
-   * Takes the oldest deliveries, until either limit is reached.
+   * Moves the oldest deliveries, until either limit is reached.
    *
    * @throws ConnectException if the receiver has failed, once all that it delivered is taken
    */
-  public synchronized List<Delivery> take(int maxCount, long maxBytes) {
+  public synchronized void drainTo(Queue<Delivery> taker, int maxCount, long maxBytes) {
     if (deliveries.isEmpty() && failure != null) {
       throw failure;
     }
-    int count = Math.min(maxCount, deliveries.size());
-    List<Delivery> taken = new ArrayList<>(count);
-    for (long bytes = 0; taken.size() < count && bytes < maxBytes; ) {
-      Delivery delivery = deliveries.remove();
-      taken.add(delivery);
-      bytes += delivery.length();
+    long bytes = 0;
+    for (int count = Math.min(maxCount, deliveries.size());
+        count > 0 && bytes < maxBytes;
+        count--) {
+      bytes += deliveries.element().length();
+      taker.add(deliveries.remove());
     }
-    return taken;
   }
 
-  public synchronized int size() {
-    return deliveries.size();
+  public synchronized List<Delivery> remaining() {
+    return List.copyOf(deliveries);
   }
 }

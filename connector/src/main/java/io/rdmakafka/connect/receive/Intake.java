@@ -1,139 +1,132 @@
 package io.rdmakafka.connect.receive;
 
-import io.rdmakafka.connect.config.Settings;
-import io.rdmakafka.connect.pool.Lender;
+import io.rdmakafka.connect.config.SenderKind;
+import io.rdmakafka.protocol.Greeting;
 import io.rdmakafka.transport.Endpoint;
 import io.rdmakafka.transport.EventHandler;
 import io.rdmakafka.transport.TransportException;
-import java.time.Instant;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
+import io.rdmakafka.transport.TransportKind;
 import java.util.IdentityHashMap;
-import java.util.List;
 import java.util.Objects;
-import java.util.Queue;
 
-/** Answers the transport's events: admits senders, and makes deliveries of their messages. */
+/** Answers the transport's events: admits senders, and passes each its own. */
 final class Intake implements EventHandler {
-  /** A sender that reconnects can come before its old connection's end has freed the place. */
-  private static final int TICKS_TO_WAIT_FOR_A_PLACE = 3;
-
-  private static final int MAX_WAITING = 1024;
-
-  private final Settings settings;
-  private final SlotMemory memory;
-  private final Lender lender;
-  private final ConnectionLog log;
+  private final Dock dock;
+  private final Streams streams;
+  private final Access access;
+  private final Lobby plainLobby;
+  private final Lobby streamLobby;
+  private final boolean probes;
   private final IdentityHashMap<Endpoint, Connection> connections = new IdentityHashMap<>();
-  private final Queue<Connection> waiting = new ArrayDeque<>();
-  private final List<Delivery> batch = new ArrayList<>();
-  private long batchMicros;
+  private boolean stopping;
 
-  Intake(Settings settings, SlotMemory memory, Lender lender) {
-    this.settings = settings;
-    this.memory = memory;
-    this.lender = lender;
-    this.log = new ConnectionLog(settings);
+  Intake(Dock dock, Streams streams) {
+    this.dock = dock;
+    this.streams = streams;
+    this.access = new Access(dock.settings);
+    this.plainLobby = new Lobby(dock.log, dock.log.full());
+    this.streamLobby =
+        new Lobby(dock.log, "The task has too many handshakes under way. Try again.");
+    this.probes =
+        dock.settings.transport() == TransportKind.VERBS
+            && !dock.settings.keepaliveTimeout().isZero();
   }
 
   @Override
   public void onRequest(Endpoint endpoint) throws TransportException {
-    Connection connection =
-        new Connection(endpoint, memory, new Liveness(settings.keepaliveTimeout().toMillis()));
-    if (waiting.size() == MAX_WAITING) {
-      endpoint.reject(log.refused(connection));
+    SenderKind kind =
+        Greeting.isOfStream(endpoint.greeting()) ? SenderKind.STREAM : SenderKind.PLAIN;
+    String denial = access.denial(endpoint.peer().getAddress(), kind);
+    if (denial != null) {
+      dock.log.refused(endpoint.toString(), denial);
+      endpoint.reject(denial);
+    } else if (kind == SenderKind.STREAM) {
+      streamLobby.add(new StreamConnection(dock, streams, endpoint));
     } else {
-      waiting.add(connection);
+      plainLobby.add(new PlainConnection(dock, endpoint));
     }
   }
 
   @Override
-  public void onReceived(Endpoint endpoint, int slot, int length, long immediate) {
-    Connection connection = Objects.requireNonNull(connections.get(endpoint));
-    connection.messages++;
-    connection.liveness.onMessage();
-    if (batch.isEmpty()) {
-      Instant now = Instant.now();
-      batchMicros = now.getEpochSecond() * 1_000_000 + now.getNano() / 1000;
-    }
-    batch.add(
-        new Delivery(
-            memory.region(),
-            memory.offsetOf(slot),
-            length,
-            immediate,
-            connection.origin,
-            batchMicros,
-            lender.fill(connection, slot)));
+  public void onReceived(Endpoint endpoint, int tag, int length, long immediate)
+      throws TransportException {
+    connectionOf(endpoint).onReceived(tag, length, immediate);
   }
 
-  /** Probes are all that we send to a plain sender. */
   @Override
   public void onSent(Endpoint endpoint, int count) {
-    Objects.requireNonNull(connections.get(endpoint)).liveness.onProbeAnswered();
+    connectionOf(endpoint).onSent(count);
+  }
+
+  @Override
+  public void onRead(Endpoint endpoint, int tag) throws TransportException {
+    connectionOf(endpoint).onRead();
   }
 
   @Override
   public void onClosed(Endpoint endpoint, TransportException why) {
     Connection connection = connections.remove(endpoint);
     if (connection != null) {
-      lender.leave(connection);
-      log.closed(connection, why);
+      connection.onClosed(why);
+      streams.onPlaceFreed();
     } else {
-      waiting.removeIf(candidate -> candidate.endpoint.equals(endpoint));
+      plainLobby.remove(endpoint);
+      streamLobby.remove(endpoint);
     }
   }
 
   @Override
   public void onNotice(String text) {
-    log.notice(text);
+    dock.log.notice(text);
+  }
+
+  void release(Delivery delivery) {
+    dock.lender.release(delivery.ticket());
+    if (delivery.batch() != null) {
+      streams.settle(delivery, delivery.batch());
+    }
+  }
+
+  /** Acts on all that the latest events and releases have made possible. */
+  void serve() throws TransportException {
+    if (!stopping) {
+      plainLobby.admitTo(connections);
+      streamLobby.admitTo(connections);
+      dock.lender.lend();
+    }
+    streams.serve();
   }
 
   void handOver(Inbox inbox) {
-    if (!batch.isEmpty()) {
-      inbox.addAll(batch);
-      batch.clear();
-    }
+    dock.handOver(inbox);
   }
 
-  void admitWaiting() throws TransportException {
-    while (!waiting.isEmpty() && lender.admit(waiting.element())) {
-      Connection connection = waiting.remove();
-      connections.put(connection.endpoint, connection);
-      lender.lend(); // Post first: the peer can send the moment we accept.
-      connection.endpoint.accept();
-      log.connected(connection);
-    }
+  /** Tells whether a release would have to be acted on at once. */
+  boolean awaitsReleases() {
+    return dock.lender.isShort() || streams.hasConnections();
   }
 
-  /** Call at each tick. */
-  void refuseOverdue() throws TransportException {
-    waiting.forEach(connection -> connection.ticksWaited++);
-    while (!waiting.isEmpty() && waiting.element().ticksWaited >= TICKS_TO_WAIT_FOR_A_PLACE) {
-      Connection connection = waiting.remove();
-      connection.endpoint.reject(log.refused(connection));
-    }
-  }
-
-  void checkLiveness(long nowMillis) throws TransportException {
+  void tick(long nowMillis) throws TransportException {
+    plainLobby.tick();
+    streamLobby.tick();
     for (Connection connection : connections.values()) {
-      Liveness.Verdict verdict = connection.liveness.check(nowMillis);
-      if (verdict == Liveness.Verdict.PROBE) {
-        connection.endpoint.probe();
-      } else if (verdict == Liveness.Verdict.DEAD) {
-        connection.timedOut = true;
-        connection.endpoint.disconnect();
-      }
+      connection.tick(nowMillis, probes);
     }
+    streams.serve();
   }
 
-  void disconnectAll() throws TransportException {
-    for (Endpoint endpoint : connections.keySet()) {
-      endpoint.disconnect();
+  void stop() throws TransportException {
+    stopping = true;
+    for (Connection connection : connections.values()) {
+      connection.stop();
     }
   }
 
   boolean hasConnections() {
     return !connections.isEmpty();
+  }
+
+  private Connection connectionOf(Endpoint endpoint) {
+    return Objects.requireNonNull(connections.get(endpoint));
   }
 }

@@ -5,9 +5,12 @@ import static io.rdmakafka.connect.config.Definition.BUFFER_SIZE;
 import static io.rdmakafka.connect.config.Definition.LISTEN_ADDRESS;
 import static io.rdmakafka.connect.config.Definition.LISTEN_PORT;
 import static io.rdmakafka.connect.config.Definition.LISTEN_WAIT_MS;
+import static io.rdmakafka.connect.config.Definition.MAX_RECORD_BYTES;
+import static io.rdmakafka.connect.config.Definition.READ_BUFFER_BYTES;
 import static io.rdmakafka.connect.config.Definition.TRANSPORT;
 
 import io.rdmakafka.connect.config.AddressPattern;
+import io.rdmakafka.connect.config.SenderKind;
 import io.rdmakafka.connect.config.Settings;
 import io.rdmakafka.connect.pool.PoolPlan;
 import io.rdmakafka.transport.Addresses;
@@ -22,8 +25,15 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import org.apache.kafka.connect.errors.ConnectException;
 
-/** A task's transport, listening and with its pool registered. The caller closes the transport. */
-record Listener(Transport transport, SlotMemory memory, InetSocketAddress address) {
+/**
+ * A task's transport, listening and with its memory registered. The caller closes the transport.
+ */
+record Listener(
+    Transport transport,
+    SlotMemory memory,
+    Region controlMemory,
+    Region readMemory,
+    InetSocketAddress address) {
   private static final long RETRY_MILLIS = 50;
 
   /** Throws a {@link ConnectException} whose own message has the cause and the fix. */
@@ -39,13 +49,17 @@ record Listener(Transport transport, SlotMemory memory, InetSocketAddress addres
   private static Listener open(Settings settings, InetSocketAddress address)
       throws TransportException, InterruptedException {
     PoolPlan plan = settings.poolPlan();
+    boolean streams = settings.takes(SenderKind.STREAM);
+    int blocks = streams ? Streams.blocksFor(plan) : 0;
+    int reads = streams ? Pull.MAX_READS : 0;
     Transport transport =
         Transport.open(
             new TransportOptions(settings.transport(), address.getAddress())
-                // Every slot can be posted at once, and every connection can have one probe out.
-                .completionDepth(plan.slots() + plan.maxConnections())
+                // Every slot can be posted at once, beside all that each connection can have out.
+                .completionDepth(plan.slots() + plan.maxConnections() * (1 + reads) + 2 * blocks)
                 .receiveDepth(plan.maxPosted())
-                .sendDepth(1)
+                .sendDepth(2) // A reply and a probe.
+                .readDepth(Pull.MAX_READS)
                 .rnrDelay(settings.rnrDelay())
                 .ackTimeout(settings.ackTimeout())
                 .tcpKeepalive(settings.keepaliveTimeout()));
@@ -53,7 +67,12 @@ record Listener(Transport transport, SlotMemory memory, InetSocketAddress addres
       // The port first: a predecessor that has let go of it has unpinned its pool too.
       listen(transport, address.getPort(), settings.listenWait().toNanos());
       Region region = transport.addRegion((int) settings.poolBytes(), Region.Access.RECEIVE);
-      return new Listener(transport, new SlotMemory(region, settings.bufferSize()), address);
+      return new Listener(
+          transport,
+          new SlotMemory(region, settings.bufferSize()),
+          transport.addRegion(Math.max(1, blocks * Streams.BLOCK_BYTES), Region.Access.RECEIVE),
+          transport.addRegion(streams ? settings.readBufferBytes() : 1, Region.Access.READ_INTO),
+          address);
     } catch (TransportException | InterruptedException | RuntimeException e) {
       transport.close();
       throw e;
@@ -93,7 +112,9 @@ record Listener(Transport transport, SlotMemory memory, InetSocketAddress addres
       case PORT_TAKEN ->
           "It stayed so for %d ms (%s). Stop the other listener or change %s; task i listens on that port plus i."
               .formatted(settings.listenWait().toMillis(), LISTEN_WAIT_MS, LISTEN_PORT);
-      case MEMORY_LOCK_LIMIT -> "Or lower %s; each task pins a pool.".formatted(pool);
+      case MEMORY_LOCK_LIMIT ->
+          "Or lower %s. Each task pins a pool, and for streams %d bytes more (%s, which must hold %s)."
+              .formatted(pool, settings.readBufferBytes(), READ_BUFFER_BYTES, MAX_RECORD_BYTES);
       case DEVICE_LIMIT -> "Lower %s, and use more tasks instead.".formatted(pool);
       default -> "";
     };

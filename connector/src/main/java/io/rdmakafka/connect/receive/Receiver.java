@@ -1,14 +1,13 @@
 package io.rdmakafka.connect.receive;
 
 import io.rdmakafka.connect.config.Settings;
-import io.rdmakafka.connect.pool.Lender;
+import io.rdmakafka.connect.settle.OffsetStore;
 import io.rdmakafka.transport.Transport;
 import io.rdmakafka.transport.TransportException;
-import io.rdmakafka.transport.TransportKind;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.LongConsumer;
+import java.util.function.Consumer;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -29,32 +28,31 @@ public final class Receiver implements AutoCloseable {
   private static final Duration JOIN = Duration.ofMillis(800);
 
   private final Transport transport;
-  private final Lender lender;
+
   private final Intake intake;
   private final Inbox inbox = new Inbox();
   private final Releases releases;
-  private final LongConsumer freeSlot;
-  private final boolean probes;
+  private final Consumer<Delivery> free;
   private final Thread thread;
   private volatile boolean running = true;
 
-  private Receiver(Settings settings, Listener listener) {
-    transport = listener.transport();
-    lender = new Lender(settings.poolPlan());
-    intake = new Intake(settings, listener.memory(), lender);
-    releases = new Releases(settings.poolPlan().slots(), transport::wakeUp);
-    freeSlot = lender::release;
-    // On fabric, the kernel does the probing.
-    probes = settings.transport() == TransportKind.VERBS && !settings.keepaliveTimeout().isZero();
+  private Receiver(Listener listener, Intake intake) {
+    this.transport = listener.transport();
+    this.intake = intake;
+    releases = new Releases(transport::wakeUp);
+    free = intake::release;
     Map<String, String> logContext = MDC.getCopyOfContextMap();
     thread = new Thread(() -> run(logContext), "rdma-receiver-" + listener.address().getPort());
     thread.setDaemon(true);
   }
 
   /** Returns once senders can connect. */
-  public static Receiver start(Settings settings, int taskIndex) throws InterruptedException {
+  public static Receiver start(Settings settings, int taskIndex, int taskCount, OffsetStore store)
+      throws InterruptedException {
     Listener listener = Listener.open(settings, taskIndex);
-    Receiver receiver = new Receiver(settings, listener);
+    Dock dock = new Dock(settings, listener.memory());
+    Streams streams = new Streams(settings, listener, taskIndex, taskCount, store);
+    Receiver receiver = new Receiver(listener, new Intake(dock, streams));
     log.info(
         "Listening on {} with {}: {} buffers of {} bytes, for up to {} senders.",
         listener,
@@ -71,8 +69,8 @@ public final class Receiver implements AutoCloseable {
   }
 
   /** Lets a delivery's slot be reposted. Any thread may call it, also after the close. */
-  public void release(long ticket) {
-    releases.add(ticket);
+  public void release(Delivery delivery) {
+    releases.add(delivery);
   }
 
   /** Frees the port and the pool. The inbox can then be counted, but its payloads not read. */
@@ -107,12 +105,10 @@ public final class Receiver implements AutoCloseable {
     while (running) {
       // Taken before the drain, so that a long pause of this JVM is not held against a peer.
       long now = System.nanoTime();
-      int work = drain() + releases.drainTo(freeSlot);
-      intake.admitWaiting();
-      lender.lend();
+      int work = turn();
       if (now - lastTick >= TICK.toNanos()) {
         lastTick = now;
-        tick(now / 1_000_000);
+        intake.tick(now / 1_000_000);
       }
       if (work < DRAIN_BATCH) {
         rest(work > 0);
@@ -126,31 +122,30 @@ public final class Receiver implements AutoCloseable {
       // from Connect, which is the slower side.
       transport.flush();
       LockSupport.parkNanos(GATHER_NANOS);
-    } else if (!lender.isShort() || releases.arm()) {
+    } else if (!intake.awaitsReleases() || releases.arm()) {
       // A release wakes this thread only while some connection is waiting for one.
       transport.await(TICK);
     }
   }
 
-  private void tick(long nowMillis) throws TransportException {
-    intake.refuseOverdue();
-    if (probes) {
-      intake.checkLiveness(nowMillis);
-    }
-  }
-
-  private int drain() throws TransportException {
-    int events = transport.poll(intake, DRAIN_BATCH);
+  /** Returns how many events and releases there were. */
+  private int turn() throws TransportException {
+    int work = transport.poll(intake, DRAIN_BATCH) + releases.drainTo(free);
+    intake.serve();
     intake.handOver(inbox);
-    return events;
+    return work;
   }
 
-  /** Senders take what is still in the completion queue for sent, so the stop has to count it. */
+  /**
+   * Streams get their last acks. Plain senders take what is still in the completion queue for sent,
+   * so the stop has to count it.
+   */
   private void disconnectAndDrain() throws TransportException {
-    intake.disconnectAll();
+    turn();
+    intake.stop();
     long start = System.nanoTime();
     while (intake.hasConnections() && System.nanoTime() - start < FINAL_DRAIN.toNanos()) {
-      if (drain() == 0) {
+      if (turn() == 0) {
         transport.await(Duration.ofMillis(10));
       }
     }

@@ -1,25 +1,24 @@
 package io.rdmakafka.connect.receive;
 
-import java.util.function.LongConsumer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
 
-/** Settled tickets, from any thread to the receiver thread. Each ticket comes once. */
+/** Settled deliveries, from any thread to the receiver thread. Each comes once. */
 final class Releases {
   private final Runnable wakeReceiver;
-  private long[] incoming;
-  private long[] draining;
-  private int count;
+  private List<Delivery> incoming = new ArrayList<>();
+  private List<Delivery> draining = new ArrayList<>();
   private boolean wakeOnNext;
 
-  Releases(int slots, Runnable wakeReceiver) {
+  Releases(Runnable wakeReceiver) {
     this.wakeReceiver = wakeReceiver;
-    this.incoming = new long[slots];
-    this.draining = new long[slots];
   }
 
-  void add(long ticket) {
+  void add(Delivery delivery) {
     boolean wake;
     synchronized (this) {
-      incoming[count++] = ticket;
+      incoming.add(delivery);
       wake = wakeOnNext;
       wakeOnNext = false;
     }
@@ -29,26 +28,23 @@ final class Releases {
   }
 
   /** Returns how many there were. */
-  int drainTo(LongConsumer consumer) {
-    long[] tickets;
-    int drained;
+  int drainTo(Consumer<Delivery> consumer) {
+    List<Delivery> drained;
     synchronized (this) {
-      tickets = incoming;
-      drained = count;
+      drained = incoming;
       incoming = draining;
-      draining = tickets;
-      count = 0;
+      draining = drained;
       wakeOnNext = false;
     }
-    for (int i = 0; i < drained; i++) {
-      consumer.accept(tickets[i]);
-    }
-    return drained;
+    int count = drained.size();
+    drained.forEach(consumer);
+    drained.clear();
+    return count;
   }
 
-  /** Asks to be woken by the next ticket. Returns false if one is already waiting. */
+  /** Asks to be woken by the next one. Returns false if one is already waiting. */
   synchronized boolean arm() {
-    wakeOnNext = count == 0;
+    wakeOnNext = incoming.isEmpty();
     return wakeOnNext;
   }
 }

@@ -2,11 +2,14 @@ package io.rdmakafka.connect.settle;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.LongConsumer;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Follows each record from {@code poll()} until it is settled, and then releases its ticket, once.
- * Any thread may call it, and callbacks may come out of order, twice or late.
+ * Follows records from {@code poll()} until they are settled. Any thread may call it, and callbacks
+ * may come out of order, twice or late.
  *
  * <p>A record that Connect did not write settles only when {@code poll()} is next entered. Connect
  * uses the same callbacks for records that it cuts off when it cancels a task, and only a task that
@@ -14,56 +17,63 @@ import java.util.function.LongConsumer;
  */
 public final class Ledger {
   private final RepostOn repostOn;
-  private final LongConsumer release;
-  private final Receipt ring = new Receipt(0, 0, 0);
-  private final List<Receipt> dropped = new ArrayList<>();
+  private final Runnable onRoom;
+  private final List<Receipt> withDrops = new ArrayList<>();
+  private @Nullable Receipt oldest;
 
-  private long lastSequence;
   private int unsettled;
   private boolean polledNothing;
   private boolean allCovered;
   private long withheldRecords;
   private long withheldBytes;
 
-  public Ledger(RepostOn repostOn, LongConsumer release) {
+  /** The listener hears whenever fewer records are unsettled than before. */
+  public Ledger(RepostOn repostOn, Runnable onRoom) {
     this.repostOn = repostOn;
-    this.release = release;
+    this.onRoom = onRoom;
   }
 
   /** Call on entering {@code poll()}. */
   public synchronized void onPoll() {
-    dropped.forEach(this::settle);
-    dropped.clear();
-    if (allCovered) {
-      allCovered = false;
-      settleUpTo(lastSequence);
+    for (Receipt receipt : withDrops) {
+      receipt.dropsConfirmed = true;
+      review(receipt);
     }
+    withDrops.clear();
+    while (allCovered && oldest != null) {
+      settle(oldest);
+    }
+    allCovered = false;
     polledNothing = true;
   }
 
-  /** Enters a record that the current {@code poll()} will return. */
-  public synchronized Receipt open(long ticket, int bytes) {
-    Receipt receipt = new Receipt(++lastSequence, ticket, bytes);
-    receipt.insertBefore(ring);
-    unsettled++;
+  /** Enters one or more records that the current {@code poll()} will return. */
+  public synchronized void enter(Receipt receipt) {
+    if (oldest == null) {
+      oldest = receipt;
+    } else {
+      receipt.insertBefore(oldest);
+    }
+    unsettled += receipt.count;
     polledNothing = false;
-    return receipt;
   }
 
   /** Call from {@code commitRecord()}. A record that has no metadata was not written. */
-  public synchronized void onCallback(Receipt receipt, boolean written) {
-    if (receipt.answered) {
+  public synchronized void onCallback(Receipt receipt, long sequence, boolean written) {
+    long bit = receipt.bitOf(sequence);
+    if ((receipt.answered & bit) != 0) {
       return;
     }
-    receipt.answered = true;
-    receipt.written = written;
+    receipt.answered |= bit;
+    receipt.written |= written ? bit : 0;
+    boolean last = receipt.answered == receipt.all();
     if (receipt.settled) {
       withheldRecords--;
-      withheldBytes -= receipt.bytes;
-    } else if (!written) {
-      dropped.add(receipt);
-    } else if (repostOn == RepostOn.RECORD_COMMIT) {
-      settle(receipt);
+      withheldBytes -= last ? receipt.bytes : 0;
+    } else if (last && receipt.written != receipt.answered) {
+      withDrops.add(receipt);
+    } else if (last) {
+      review(receipt);
     }
   }
 
@@ -76,22 +86,33 @@ public final class Ledger {
     allCovered |= polledNothing;
   }
 
-  /** Call with the sequence that Connect's offset store holds for this run. */
-  public synchronized void onOffsetStored(long sequence) {
-    settleUpTo(sequence);
+  /** The source partitions that have unsettled records. */
+  public synchronized Set<Map<String, ?>> openPartitions() {
+    return open().stream().map(receipt -> receipt.source.partition()).collect(Collectors.toSet());
+  }
+
+  /** Call with what Connect's store holds for some partitions. */
+  public synchronized void onOffsetsStored(Map<Map<String, ?>, Map<String, ?>> offsets) {
+    for (Receipt receipt : open()) {
+      Map<String, ?> offset = offsets.get(receipt.source.partition());
+      if (offset != null) {
+        receipt.storedSequence =
+            Math.max(receipt.storedSequence, receipt.source.sequenceIn(offset));
+        review(receipt);
+      }
+    }
   }
 
   public synchronized int unsettled() {
     return unsettled;
   }
 
-  /** Counts the unsettled records that Kafka is not known to have. */
+  /** Counts the unsettled records that Kafka is not known to have, and no sender will replay. */
   public synchronized int unconfirmed() {
-    int count = 0;
-    for (Receipt receipt = ring.next; !receipt.equals(ring); receipt = receipt.next) {
-      count += receipt.written ? 0 : 1;
-    }
-    return count;
+    return open().stream()
+        .filter(receipt -> !receipt.source.replays())
+        .mapToInt(receipt -> receipt.count - Long.bitCount(receipt.written))
+        .sum();
   }
 
   /** Counts the settled records that Connect still keeps in memory, their callbacks unmade. */
@@ -103,23 +124,32 @@ public final class Ledger {
     return withheldBytes;
   }
 
-  private void settleUpTo(long sequence) {
-    while (unsettled > 0 && ring.next.sequence <= sequence) {
-      settle(ring.next);
+  private List<Receipt> open() {
+    List<Receipt> open = new ArrayList<>();
+    for (Receipt at = oldest; at != null; at = at.next.equals(oldest) ? null : at.next) {
+      open.add(at);
+    }
+    return open;
+  }
+
+  private void review(Receipt receipt) {
+    if (!receipt.settled
+        && (receipt.written == receipt.all() || receipt.dropsConfirmed)
+        && (repostOn == RepostOn.RECORD_COMMIT || receipt.isStored())) {
+      settle(receipt);
     }
   }
 
   private void settle(Receipt receipt) {
-    if (receipt.settled) {
-      return;
+    if (receipt.equals(oldest)) {
+      oldest = receipt.next.equals(receipt) ? null : receipt.next;
     }
-    receipt.settled = true;
-    receipt.unlink();
-    unsettled--;
-    if (!receipt.answered) {
-      withheldRecords++;
+    unsettled -= receipt.count;
+    if (receipt.answered != receipt.all()) {
+      withheldRecords += receipt.count - Long.bitCount(receipt.answered);
       withheldBytes += receipt.bytes;
     }
-    release.accept(receipt.ticket);
+    receipt.settle();
+    onRoom.run();
   }
 }

@@ -1,30 +1,73 @@
 package io.rdmakafka.connect.settle;
 
-/** One record's entry in the {@link Ledger}, whose lock guards the fields that change. */
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+
+/**
+ * The {@link Ledger}'s entry for up to 64 consecutive records of one delivery, which settle
+ * together. Once it is entered, the ledger's lock guards it.
+ */
 public final class Receipt {
-  final long sequence;
-  final long ticket;
-  final int bytes;
+  private static final int CAPACITY = Long.SIZE;
 
-  /** Connect has called back, so it no longer holds the record. */
-  boolean answered;
+  final Source source;
+  private final long first;
+  private final Consumer<Receipt> onSettled;
+  int count;
+  long bytes;
 
-  boolean written;
+  // One bit for each record. Answered means that Connect has called back, and holds it no longer.
+  long answered;
+  long written;
+
+  boolean dropsConfirmed;
+  long storedSequence;
   boolean settled;
 
-  // A ring of the unsettled receipts, in sequence. Alone, a receipt points to itself.
+  // A ring of the unsettled receipts. Alone, a receipt points to itself.
   Receipt previous = this;
   Receipt next = this;
 
-  Receipt(long sequence, long ticket, int bytes) {
-    this.sequence = sequence;
-    this.ticket = ticket;
-    this.bytes = bytes;
+  /** The listener is called once, on any thread, under the ledger's lock. */
+  public Receipt(Source source, long first, Consumer<Receipt> onSettled) {
+    this.source = source;
+    this.first = first;
+    this.onSettled = onSettled;
   }
 
-  /** The record's number in this run of the task, from 1. */
-  public long sequence() {
-    return sequence;
+  /** The number of the record that {@link #add} counts next. */
+  public long nextSequence() {
+    return first + count;
+  }
+
+  public void add(int recordBytes) {
+    count++;
+    bytes += recordBytes;
+  }
+
+  public boolean isFull() {
+    return count == CAPACITY;
+  }
+
+  /** Once it is settled, names the records that Connect did not write. */
+  public void forEachDropped(LongConsumer action) {
+    for (long dropped = all() & ~written; dropped != 0; dropped &= dropped - 1) {
+      action.accept(first + Long.numberOfTrailingZeros(dropped));
+    }
+  }
+
+  long bitOf(long sequence) {
+    return 1L << (sequence - first);
+  }
+
+  long all() {
+    return -1L >>> (CAPACITY - count);
+  }
+
+  /** Dropped records have no offsets, so the store need only cover the last written one. */
+  boolean isStored() {
+    return written == 0
+        || storedSequence >= first + CAPACITY - 1 - Long.numberOfLeadingZeros(written);
   }
 
   void insertBefore(Receipt other) {
@@ -34,10 +77,12 @@ public final class Receipt {
     other.previous = this;
   }
 
-  void unlink() {
+  void settle() {
+    settled = true;
     previous.next = next;
     next.previous = previous;
     previous = this;
     next = this;
+    onSettled.accept(this);
   }
 }

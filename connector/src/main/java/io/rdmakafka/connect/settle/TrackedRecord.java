@@ -8,21 +8,39 @@ import org.jspecify.annotations.Nullable;
 /** A record that carries its receipt, since Connect's callbacks return the instance they got. */
 public final class TrackedRecord extends SourceRecord {
   private final Receipt receipt;
+  private final long sequence;
 
+  /** Makes the receipt's next record. A null value has no schema, so that it stays a tombstone. */
   public TrackedRecord(
       Receipt receipt,
-      Map<String, ?> sourcePartition,
       Map<String, ?> sourceOffset,
       String topic,
+      @Nullable Integer partition,
       @Nullable Schema keySchema,
       @Nullable Object key,
-      byte[] value) {
-    super(sourcePartition, sourceOffset, topic, null, keySchema, key, Schema.BYTES_SCHEMA, value);
+      byte @Nullable [] value,
+      @Nullable Long timestamp) {
+    super(
+        receipt.source.partition(),
+        sourceOffset,
+        topic,
+        partition,
+        keySchema,
+        key,
+        value == null ? null : Schema.BYTES_SCHEMA,
+        value,
+        timestamp);
     this.receipt = receipt;
+    this.sequence = receipt.nextSequence();
   }
 
   public Receipt receipt() {
     return receipt;
+  }
+
+  /** The record's number in its source. */
+  public long sequence() {
+    return sequence;
   }
 
   /** By identity: an exactly-once worker keeps pending records as the keys of a hash map. */
@@ -33,6 +51,6 @@ public final class TrackedRecord extends SourceRecord {
 
   @Override
   public int hashCode() {
-    return Long.hashCode(receipt.sequence());
+    return System.identityHashCode(receipt) + (int) sequence;
   }
 }

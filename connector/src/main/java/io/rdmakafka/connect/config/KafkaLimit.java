@@ -1,0 +1,43 @@
+package io.rdmakafka.connect.config;
+
+import static io.rdmakafka.connect.config.ConnectSettings.PRODUCER;
+
+import java.util.List;
+
+/**
+ * A limit of Kafka's on one record, as far as the connector's config shows it.
+ *
+ * @param raw whether values are known to pass unconverted. A worker's default converter writes
+ *     JSON, in which bytes are base64.
+ */
+record KafkaLimit(String name, long bytes, boolean raw) {
+  /** More than the key and headers that we add and the batch's framing take together. */
+  private static final int RECORD_OVERHEAD = 1024;
+
+  static List<KafkaLimit> all(ConnectSettings connect) {
+    return List.of(
+        of(connect, PRODUCER + "max.request.size", 1024 * 1024),
+        of(connect, PRODUCER + "buffer.memory", 32 * 1024 * 1024),
+        of(connect, "topic.creation.default.max.message.bytes", Long.MAX_VALUE));
+  }
+
+  private static KafkaLimit of(ConnectSettings connect, String name, long kafkaDefault) {
+    return new KafkaLimit(
+        name,
+        connect.number(name).orElse(kafkaDefault),
+        connect.usesConverter("value.converter", "ByteArray"));
+  }
+
+  long convertedSize(int payloadBytes) {
+    return (raw ? payloadBytes : payloadBytes * 4L / 3) + RECORD_OVERHEAD;
+  }
+
+  SizeLimit onRecords() {
+    long room = Math.max(0, Math.min(bytes, Integer.MAX_VALUE) - RECORD_OVERHEAD);
+    return new SizeLimit((int) (raw ? room : room * 3 / 4), name + "=" + bytes + caveat());
+  }
+
+  String caveat() {
+    return raw ? "" : " (as base64, unless value.converter is ByteArrayConverter)";
+  }
+}

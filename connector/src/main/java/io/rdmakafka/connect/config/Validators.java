@@ -1,0 +1,60 @@
+package io.rdmakafka.connect.config;
+
+import java.util.List;
+import java.util.function.Predicate;
+import org.apache.kafka.common.config.ConfigDef.LambdaValidator;
+import org.apache.kafka.common.config.ConfigDef.Validator;
+import org.apache.kafka.common.config.ConfigException;
+import org.jspecify.annotations.Nullable;
+
+/** Checks of one setting's value, each of which says what it takes. */
+final class Validators {
+  static final String TOPIC_NAME = "up to 249 letters, digits, dots, underscores and hyphens";
+
+  private Validators() {}
+
+  static Validator range(int least, int most) {
+    return rule(
+        most == Integer.MAX_VALUE ? least + " or more" : least + " to " + most,
+        value -> value instanceof Integer n && n >= least && n <= most);
+  }
+
+  static Validator rule(String allowed, Predicate<@Nullable Object> test) {
+    return LambdaValidator.with(
+        (name, value) -> {
+          if (!test.test(value)) {
+            throw new ConfigException(name, value, "It takes " + allowed + ".");
+          }
+        },
+        () -> allowed);
+  }
+
+  static void checkAddress(String name, @Nullable Object value) {
+    try {
+      AddressPattern.parse(value == null ? "" : value.toString());
+    } catch (IllegalArgumentException e) {
+      throw new ConfigException(name, value, e.getMessage());
+    }
+  }
+
+  static Validator rangeOrUnset(int least, int most) {
+    Validator range = range(least, most);
+    return LambdaValidator.with(
+        (name, value) -> range.ensureValid(name, value == null ? Integer.valueOf(least) : value),
+        range::toString);
+  }
+
+  static boolean isTopic(@Nullable Object value) {
+    return value instanceof String name && name.matches("(?!\\.\\.?$)[\\w.-]{1,249}");
+  }
+
+  static void checkSenders(String name, @Nullable Object value) {
+    for (Object entry : value instanceof List<?> list ? list : List.of()) {
+      try {
+        AddressPattern.parseBlock(String.valueOf(entry));
+      } catch (IllegalArgumentException e) {
+        throw new ConfigException(name, entry, e.getMessage());
+      }
+    }
+  }
+}

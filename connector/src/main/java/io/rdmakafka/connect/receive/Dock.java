@@ -1,0 +1,51 @@
+package io.rdmakafka.connect.receive;
+
+import io.rdmakafka.connect.config.Settings;
+import io.rdmakafka.connect.pool.Lender;
+import io.rdmakafka.protocol.receiving.Batch;
+import io.rdmakafka.transport.Region;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What all of a task's connections share: the pool, the log, and the way on to Kafka. */
+final class Dock {
+  final Settings settings;
+  final SlotMemory memory;
+  final Lender lender;
+  final ConnectionLog log;
+
+  private final List<Delivery> deliveries = new ArrayList<>();
+  private long deliveriesMicros;
+
+  Dock(Settings settings, SlotMemory memory) {
+    this.settings = settings;
+    this.memory = memory;
+    this.lender = new Lender(settings.poolPlan());
+    this.log = new ConnectionLog(settings);
+  }
+
+  void deliver(
+      Region region,
+      int offset,
+      int length,
+      long immediate,
+      Origin origin,
+      long ticket,
+      @Nullable Batch batch) {
+    if (deliveries.isEmpty()) {
+      Instant now = Instant.now();
+      deliveriesMicros = now.getEpochSecond() * 1_000_000 + now.getNano() / 1000;
+    }
+    deliveries.add(
+        new Delivery(region, offset, length, immediate, origin, deliveriesMicros, ticket, batch));
+  }
+
+  void handOver(Inbox inbox) {
+    if (!deliveries.isEmpty()) {
+      inbox.addAll(deliveries);
+      deliveries.clear();
+    }
+  }
+}

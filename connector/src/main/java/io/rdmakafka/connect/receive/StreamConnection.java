@@ -1,0 +1,178 @@
+package io.rdmakafka.connect.receive;
+
+import io.rdmakafka.protocol.CloseCode;
+import io.rdmakafka.protocol.Frame;
+import io.rdmakafka.protocol.FrameWriter;
+import io.rdmakafka.protocol.Text;
+import io.rdmakafka.protocol.receiving.ReceiverSession;
+import io.rdmakafka.protocol.receiving.ReceiverSession.State;
+import io.rdmakafka.transport.Endpoint;
+import io.rdmakafka.transport.TransportException;
+import java.nio.ByteBuffer;
+
+/**
+ * Carries a {@link ReceiverSession}'s frames. Until it is welcomed, it holds no slot and no place
+ * among the connections: only a block with one buffer for the handshake and one for replies.
+ */
+final class StreamConnection extends Connection {
+  private static final int HANDSHAKE_TAG = -1;
+
+  /** Long enough for a predecessor to leave, or for our last frame to. */
+  private static final long GRACE_MILLIS = 1000;
+
+  private final Streams streams;
+  private final ReceiverSession session;
+  private final Arrivals arrivals;
+  private int block;
+  private boolean hasPlace;
+  private boolean gone;
+  private long replyNumber;
+
+  private final Stopwatch handshake = new Stopwatch();
+  private final Stopwatch inState = new Stopwatch();
+  private final Stopwatch withoutRead = new Stopwatch();
+
+  StreamConnection(Dock dock, Streams streams, Endpoint endpoint) {
+    super(dock, endpoint);
+    this.streams = streams;
+    this.session = streams.newSession(() -> streams.attendTo(this));
+    this.arrivals = new Arrivals(streams, this, session);
+  }
+
+  @Override
+  boolean tryAccept() throws TransportException {
+    if (!streams.hasBlock()) {
+      return false;
+    }
+    block = streams.takeBlock();
+    postHandshakeReceive();
+    endpoint.accept();
+    return true;
+  }
+
+  @Override
+  void onReceived(int tag, int length, long immediate) throws TransportException {
+    if (tag != HANDSHAKE_TAG) {
+      arrivals.onFrame(tag, length);
+      return;
+    }
+    session.onHandshake(ByteBuffer.wrap(streams.controlMemory.read(block, length)));
+    if (session.state() == State.AWAITING_PROOF) {
+      postHandshakeReceive();
+    }
+  }
+
+  @Override
+  void onRead() throws TransportException {
+    arrivals.onRead();
+  }
+
+  @Override
+  void onSent(int count) {
+    super.onSent(count);
+    streams.attendTo(this);
+  }
+
+  @Override
+  protected void post(int slot) throws TransportException {
+    super.post(slot);
+    session.grant();
+  }
+
+  /** Welcomes the sender if it can, and sends the reply that is due. */
+  void serve() throws TransportException {
+    if (gone) {
+      return;
+    }
+    if (session.state() == State.ACCEPTED) {
+      takePlace();
+    }
+    // One reply at a time, so that what settles meanwhile shares the next.
+    if (isSent(replyNumber)) {
+      Frame reply = session.nextReply();
+      if (reply != null) {
+        int offset = block + Frame.CONTROL_BYTES;
+        int length =
+            streams.controlMemory.lend(
+                offset, Frame.CONTROL_BYTES, out -> FrameWriter.write(reply, out));
+        endpoint.send(streams.controlMemory, offset, length);
+        replyNumber = countSend();
+      } else if (session.state() == State.CLOSED) {
+        endpoint.disconnect();
+      }
+    }
+  }
+
+  @Override
+  void tick(long nowMillis, boolean probes) throws TransportException {
+    State state = session.state();
+    boolean graceOver = inState.millisSinceChange(state, nowMillis) >= GRACE_MILLIS;
+    if (state == State.OPEN) {
+      super.tick(nowMillis, probes);
+      checkReads(nowMillis);
+    } else if (state == State.CLOSED) {
+      if (graceOver) {
+        endpoint.disconnect();
+      }
+    } else if (state == State.ACCEPTED && graceOver) {
+      session.close(CloseCode.RETRY, dock.log.full());
+    } else if (handshake.millisSinceChange(this, nowMillis)
+        >= dock.settings.handshakeTimeout().toMillis()) {
+      session.close(CloseCode.RETRY, dock.log.slowHandshake(state == State.CLAIMING));
+    }
+  }
+
+  @Override
+  void stop() {
+    session.close(CloseCode.RETRY, ConnectionLog.STOPPING);
+  }
+
+  @Override
+  void onClosed(TransportException why) {
+    gone = true;
+    Frame.Close close = session.closedWith();
+    if (close != null) {
+      dock.log.closed(this, close, hasPlace);
+    } else {
+      dock.log.closed(this, why);
+    }
+    session.onDisconnected(dock.log.faultOf(this, why));
+    arrivals.discard();
+    if (hasPlace) {
+      dock.lender.leave(this);
+    }
+    streams.onGone(this, block);
+  }
+
+  @Override
+  public String toString() {
+    String stream = session.stream();
+    return super.toString()
+        + (stream == null ? "" : " (stream \"" + Text.printable(stream) + "\")");
+  }
+
+  private void postHandshakeReceive() throws TransportException {
+    endpoint.receive(streams.controlMemory, block, Frame.CONTROL_BYTES, HANDSHAKE_TAG);
+  }
+
+  private void takePlace() throws TransportException {
+    hasPlace = dock.lender.admit(this);
+    if (hasPlace) {
+      dock.lender.lend();
+      session.open();
+      dock.log.connected(this);
+    } else {
+      streams.awaitPlace(this);
+    }
+  }
+
+  /** On fabric the sender's program answers READs. A frozen one must not keep the budget. */
+  private void checkReads(long nowMillis) throws TransportException {
+    long timeout = dock.settings.keepaliveTimeout().toMillis();
+    long waited =
+        withoutRead.millisSinceChange(arrivals.isPulling() ? arrivals.readsDone() : -1, nowMillis);
+    if (arrivals.isPulling() && timeout > 0 && waited >= timeout) {
+      cutOff(dock.log.stalledRead());
+    }
+  }
+}

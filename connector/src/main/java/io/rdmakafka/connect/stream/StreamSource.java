@@ -1,0 +1,62 @@
+package io.rdmakafka.connect.stream;
+
+import io.rdmakafka.connect.settle.Source;
+import io.rdmakafka.protocol.receiving.Checkpoint;
+import java.util.AbstractMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.kafka.connect.errors.ConnectException;
+
+/**
+ * The offsets of an incarnation's records, up to its next refused one.
+ *
+ * @param mayFilter whether a transform may drop any record, unknown to the offsets after it
+ */
+record StreamSource(Map<String, ?> partition, Checkpoint base, boolean mayFilter)
+    implements Source {
+  /** Connect reads only the few that it stores, so the map is made when it does. */
+  private static final class Offset extends AbstractMap<String, Object> {
+    private final StreamSource source;
+    private final long sequence;
+
+    Offset(StreamSource source, long sequence) {
+      this.source = source;
+      this.sequence = sequence;
+    }
+
+    @Override
+    public Set<Map.Entry<String, Object>> entrySet() {
+      return StreamOffsets.write(source.checkpointAt(sequence)).entrySet();
+    }
+  }
+
+  Map<String, ?> offset(long sequence) {
+    return new Offset(this, sequence);
+  }
+
+  @Override
+  public long sequenceIn(Map<String, ?> offset) {
+    try {
+      Checkpoint stored = StreamOffsets.read(offset);
+      return Objects.equals(stored.incarnation(), base.incarnation()) ? stored.sequence() : 0;
+    } catch (ConnectException notOurs) {
+      return 0;
+    }
+  }
+
+  @Override
+  public boolean replays() {
+    return true;
+  }
+
+  private Checkpoint checkpointAt(long sequence) {
+    return new Checkpoint(
+        base.epoch(),
+        base.incarnation(),
+        base.label(),
+        sequence,
+        mayFilter ? sequence : base.doubt(),
+        base.lossy());
+  }
+}
