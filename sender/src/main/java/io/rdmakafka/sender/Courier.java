@@ -1,0 +1,256 @@
+package io.rdmakafka.sender;
+
+import io.rdmakafka.protocol.CloseCode;
+import io.rdmakafka.protocol.Frame;
+import io.rdmakafka.protocol.Greeting;
+import io.rdmakafka.protocol.Text;
+import io.rdmakafka.protocol.ViolationException;
+import io.rdmakafka.transport.HostAndPort;
+import io.rdmakafka.transport.TransportException;
+import io.rdmakafka.transport.TransportKind;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.StringJoiner;
+
+/** A sender's one thread. It makes one {@link Link} after another, until the backlog has ended. */
+final class Courier {
+  private static final long JOIN_MILLIS = 5000;
+  private static final int MAX_PROBLEMS = 16;
+  private static final Set<TransportException.Reason> HOST_FAULTS =
+      EnumSet.of(
+          TransportException.Reason.NO_LIBRARY,
+          TransportException.Reason.NO_DEVICE,
+          TransportException.Reason.BAD_ADDRESS,
+          TransportException.Reason.MEMORY_LOCK_LIMIT);
+
+  private final Options options;
+  private final Backlog backlog;
+  private final Route route;
+  private final Patience patience;
+  private final Thread thread;
+
+  /** The latest at each address since the last progress. */
+  private final Map<HostAndPort, String> problems = new LinkedHashMap<>();
+
+  /** Why the task says that our last connection broke, which it may know better. */
+  private String notice = "";
+
+  /** Whether every attempt so far has failed on this host, so that waiting would not help. */
+  private boolean hopeless = true;
+
+  private volatile int maxRecordBytes;
+
+  private Courier(Options options, Backlog backlog) {
+    this.options = options;
+    this.backlog = backlog;
+    this.route = new Route(options.workers(), new SplittableRandom());
+    this.patience = new Patience(options.progressTimeout(), options.retryTimeout());
+    this.thread =
+        new Thread(this::run, "rdma-sender-" + Text.printable(options.identity().stream()));
+    thread.setDaemon(true);
+  }
+
+  static Courier start(Options options, Backlog backlog) {
+    Courier courier = new Courier(options, backlog);
+    courier.thread.start();
+    return courier;
+  }
+
+  int maxRecordBytes() {
+    return maxRecordBytes;
+  }
+
+  void requireOtherThread() {
+    if (Thread.currentThread().equals(thread)) {
+      throw new IllegalStateException(
+          "A callback cannot wait for the sender that is calling it. Use trySend, or another"
+              + " thread.");
+    }
+  }
+
+  /** Waits for the last reports, also in an interrupted thread, but not for a stuck callback. */
+  void stop(String why) {
+    backlog.end(new StreamException(StreamException.Reason.CLOSED, why));
+    boolean interrupted = Thread.interrupted();
+    try {
+      thread.join(JOIN_MILLIS);
+    } catch (InterruptedException e) {
+      interrupted = true;
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void run() {
+    try {
+      while (!backlog.hasEnded()) {
+        HostAndPort worker = route.next();
+        if (worker != null) {
+          attempt(worker);
+        } else {
+          endRound();
+        }
+      }
+    } catch (StreamException e) {
+      backlog.end(e);
+    } catch (InterruptedException | RuntimeException | Error e) {
+      backlog.end(new StreamException(StreamException.Reason.FAILED, "The sender failed: " + e, e));
+    } finally {
+      backlog.report();
+    }
+  }
+
+  private void endRound() throws StreamException, InterruptedException {
+    if (hopeless) {
+      throw new StreamException(StreamException.Reason.HOST, summary());
+    }
+    if (patience.isExhausted(System.nanoTime())) {
+      throw new StreamException(
+          StreamException.Reason.UNREACHABLE,
+          "Gave up after %d ms of retries. %s"
+              .formatted(options.retryTimeout().toMillis(), summary()));
+    }
+    backlog.pause(route.beginRound());
+  }
+
+  private void attempt(HostAndPort worker) throws StreamException {
+    try (Link link = Link.open(options, backlog, worker)) {
+      drive(link, worker);
+    } catch (TransportException e) {
+      hopeless &= HOST_FAULTS.contains(e.reason());
+      int denial = e.getMessage().indexOf(Greeting.DENIED);
+      if (e.reason() == TransportException.Reason.REFUSED && denial >= 0) {
+        throw new StreamException(
+            StreamException.Reason.DENIED, worker + ": " + e.getMessage().substring(denial));
+      }
+      onFailure(worker, e.getMessage() + advice(e));
+    } catch (ViolationException e) {
+      onClose(worker, e.code(), e.getMessage());
+    } finally {
+      backlog.report();
+    }
+  }
+
+  private void drive(Link link, HostAndPort worker)
+      throws TransportException, ViolationException, StreamException {
+    boolean welcomed = false;
+    patience.onConnection(System.nanoTime());
+    while (!backlog.hasEnded()) {
+      // Taken first, so that a slow callback or a pause of this JVM is not held against the task.
+      long now = System.nanoTime();
+      boolean settled = link.receive();
+      Frame.Welcome welcome = link.welcome();
+      if (welcome != null && !welcomed) {
+        welcomed = true;
+        onWelcome(worker, welcome);
+      }
+      if (settled || (welcomed && backlog.isSettled())) {
+        backlog.report();
+        onProgress();
+      }
+      Frame.Close close = link.closedWith();
+      if (close != null) {
+        if (close.code() == CloseCode.WRONG_TASK) {
+          route.learn(close.placement().portOf(options.identity().stream()));
+        }
+        onClose(worker, close.code(), close.reason());
+        return;
+      }
+      link.requireAlive(now);
+      if (patience.isStalled(now)) {
+        onStall(worker, welcomed);
+        return;
+      }
+      link.sendAndRest();
+    }
+  }
+
+  private void onWelcome(HostAndPort worker, Frame.Welcome welcome) {
+    hopeless = false;
+    maxRecordBytes = welcome.maxRecordBytes();
+    route.onWelcome(worker);
+    if (!welcome.notice().isEmpty()) {
+      notice = "The connector says of the last connection: " + welcome.notice();
+      options.listener().onProblem(notice);
+    }
+    options.listener().onConnected(worker.toString());
+    backlog.onWelcome();
+  }
+
+  private void onProgress() {
+    patience.onProgress(System.nanoTime());
+    route.onProgress();
+    problems.clear();
+    notice = "";
+  }
+
+  private void onStall(HostAndPort worker, boolean welcomed) {
+    if (welcomed) {
+      note(
+          worker,
+          "The task settled nothing for %d ms. Kafka may be away, or the task paused or replaced."
+              .formatted(patience.onStall().toMillis()));
+    } else {
+      hopeless = false;
+      onFailure(worker, "It accepted the connection, but did not answer the hello.");
+    }
+  }
+
+  private void onClose(HostAndPort worker, CloseCode code, String reason) throws StreamException {
+    hopeless = false;
+    if (code.isFinal()) {
+      throw new StreamException(
+          switch (code) {
+            case WRONG_SECRET -> StreamException.Reason.DENIED;
+            case FENCED -> StreamException.Reason.FENCED;
+            case CANNOT_RESUME -> StreamException.Reason.CANNOT_RESUME;
+            default -> StreamException.Reason.FAILED;
+          },
+          worker + ": " + reason);
+    }
+    if (code != CloseCode.WRONG_TASK || !problems.isEmpty()) { // A first redirection is routine.
+      note(worker, reason);
+    }
+    patience.onFailure(System.nanoTime());
+  }
+
+  private void onFailure(HostAndPort worker, String problem) {
+    patience.onFailure(System.nanoTime());
+    note(worker, problem);
+  }
+
+  private void note(HostAndPort worker, String problem) {
+    if (problems.size() > MAX_PROBLEMS + 2 * options.workers().size()) {
+      problems.clear();
+    }
+    boolean isNews = !problem.equals(problems.put(worker, problem));
+    backlog.onProblem(summary());
+    if (isNews && !hopeless) {
+      options.listener().onProblem(worker + ": " + problem);
+    }
+  }
+
+  private String summary() {
+    StringJoiner summary = new StringJoiner(" ");
+    problems.forEach((worker, problem) -> summary.add(worker + ": " + problem));
+    return summary.add(notice).toString().strip();
+  }
+
+  private String advice(TransportException e) {
+    if (options.transport() != TransportKind.VERBS) {
+      return "";
+    }
+    return switch (e.reason()) {
+      case NO_DEVICE, NO_LIBRARY ->
+          " If the connector has rdma.transport=fabric, choose that transport here too.";
+      case UNREACHABLE ->
+          " On a long link, set the sender's ACK timeout and the connector's rdma.ack.timeout.ms"
+              + " above the round trip.";
+      default -> "";
+    };
+  }
+}

@@ -1,0 +1,70 @@
+package io.rdmakafka.sender;
+
+import io.rdmakafka.protocol.sending.SenderSession;
+import io.rdmakafka.transport.Region;
+import io.rdmakafka.transport.Transport;
+import io.rdmakafka.transport.TransportException;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.jspecify.annotations.Nullable;
+
+/** Copies of large records, each in a region of its own that the connector can only read. */
+final class Exposures implements SenderSession.Exposer {
+  private static final int MAX_REGIONS = 32;
+
+  private record Exposure(long sequence, Region region) {}
+
+  private record Wish(long sequence, ByteBuffer record) {}
+
+  private final Transport transport;
+  private final Deque<Exposure> exposed = new ArrayDeque<>();
+  private @Nullable Wish wish;
+  private int maxRegions = MAX_REGIONS;
+
+  Exposures(Transport transport) {
+    this.transport = transport;
+  }
+
+  /** The first call only notes the wish: the copy is slow, and the caller holds the backlog. */
+  @Override
+  public SenderSession.@Nullable Remote expose(long sequence, ByteBuffer record) {
+    Exposure latest = exposed.peekLast();
+    if (latest != null && latest.sequence() == sequence) {
+      return new SenderSession.Remote(latest.region().remoteAddress(), latest.region().remoteKey());
+    }
+    wish = new Wish(sequence, record);
+    return null;
+  }
+
+  boolean isWanted() {
+    return wish != null;
+  }
+
+  /**
+   * Withdraws the settled records, and tells whether it has exposed the one that was wished for.
+   */
+  boolean prepare(long settled) throws TransportException {
+    while (!exposed.isEmpty() && exposed.getFirst().sequence() <= settled) {
+      transport.removeRegion(exposed.removeFirst().region());
+      maxRegions = MAX_REGIONS;
+    }
+    if (wish == null || exposed.size() >= maxRegions) {
+      return false;
+    }
+    ByteBuffer record = wish.record();
+    try {
+      Region region = transport.addRegion(record.remaining(), Region.Access.EXPOSED);
+      region.lend(0, record.remaining(), copy -> copy.put(record));
+      exposed.add(new Exposure(wish.sequence(), region));
+      wish = null;
+      return true;
+    } catch (TransportException e) {
+      if (e.reason() != TransportException.Reason.MEMORY_LOCK_LIMIT || exposed.isEmpty()) {
+        throw e;
+      }
+      maxRegions = exposed.size(); // There may be room once an earlier one is unpinned.
+      return false;
+    }
+  }
+}
