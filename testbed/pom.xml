@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>io.rdmakafka</groupId>
-      <artifactId>rdma-transport</artifactId>
+      <artifactId>rdma-kafka-sender</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

@@ -9,7 +9,7 @@ is_built() {
   local jar=$root/testbed/target/testbed.jar
   [[ -f $jar && -f $root/cli/target/rdma-kafka.jar && -d $root/connector/target &&
     -d $root/testbed/target/kafka ]] &&
-    [[ -z $(find "$root"/{pom.xml,{native,connector,cli,testbed}/{pom.xml,src}} -name test -prune \
+    [[ -z $(find "$root"/{pom.xml,{native,protocol,connector,sender,cli,testbed}/{pom.xml,src}} -name test -prune \
       -o -type f -newer "$jar" -print -quit) ]]
 }
 

@@ -14,18 +14,23 @@ final class MessageReader {
     void beforeBlocking() throws IOException;
   }
 
+  /** The longest message, and what to do about a longer one. */
+  record Limit(int bytes, String fix) {}
+
   private static final int CHUNK = 64 * 1024;
 
   private final String name;
   private final InputStream input;
   private final int maxLength;
+  private final String fix;
   private final Sink sink;
   private long lines;
 
-  MessageReader(String name, InputStream input, int maxLength, Sink sink) {
+  MessageReader(String name, InputStream input, Limit limit, Sink sink) {
     this.name = name;
     this.input = input;
-    this.maxLength = maxLength;
+    this.maxLength = limit.bytes();
+    this.fix = limit.fix();
     this.sink = sink;
   }
 
@@ -85,8 +90,6 @@ final class MessageReader {
   }
 
   private IOException tooLong(String what) {
-    return new IOException(
-        "%s is longer than the send buffer of %d bytes. Raise --send-buffer, and the connector's rdma.buffer.size to match."
-            .formatted(what, maxLength));
+    return new IOException("%s is longer than %d bytes. %s".formatted(what, maxLength, fix));
   }
 }

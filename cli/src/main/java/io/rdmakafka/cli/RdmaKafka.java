@@ -1,6 +1,9 @@
 package io.rdmakafka.cli;
 
-import java.io.InputStream;
+import io.rdmakafka.transport.HostAndPort;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -23,14 +26,34 @@ public final class RdmaKafka {
   private RdmaKafka() {}
 
   public static void main(String[] args) {
-    System.exit(commandLine(System.in).execute(args));
+    System.exit(
+        commandLine(new SendCommand(System.in, System.getenv(), isTerminal())).execute(args));
   }
 
-  static CommandLine commandLine(InputStream standardInput) {
+  static CommandLine commandLine(SendCommand send) {
     return new CommandLine(new RdmaKafka())
-        .addSubcommand(new SendCommand(standardInput))
-        .registerConverter(Target.class, Target::parse)
+        .addSubcommand(send)
+        .registerConverter(HostAndPort.class, RdmaKafka::parseTarget)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setExpandAtFiles(false); // A file's name may begin with @.
+  }
+
+  private static HostAndPort parseTarget(String text) {
+    try {
+      return HostAndPort.parse(text);
+    } catch (IllegalArgumentException e) {
+      throw new CommandLine.TypeConversionException(e.getMessage());
+    }
+  }
+
+  /** Asks about standard error alone: {@code System.console()} is null once the input is a pipe. */
+  private static boolean isTerminal() {
+    try {
+      return Files.readSymbolicLink(Path.of("/proc/self/fd/2"))
+          .toString()
+          .matches("/dev/(pts/|tty).*");
+    } catch (IOException e) {
+      return false;
+    }
   }
 }

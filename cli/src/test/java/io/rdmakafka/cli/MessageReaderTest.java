@@ -35,7 +35,7 @@ class MessageReaderTest implements MessageReader.Sink {
             return super.read(target, start, Math.min(length, most));
           }
         },
-        maxLength,
+        new MessageReader.Limit(maxLength, "Raise --send-buffer."),
         this);
   }
 

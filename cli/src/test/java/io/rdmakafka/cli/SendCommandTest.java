@@ -8,6 +8,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -17,7 +18,7 @@ class SendCommandTest {
   private final StringWriter errors = new StringWriter();
 
   private int send(String arguments) {
-    return RdmaKafka.commandLine(InputStream.nullInputStream())
+    return RdmaKafka.commandLine(new SendCommand(InputStream.nullInputStream(), Map.of(), false))
         .setErr(new PrintWriter(errors))
         .execute(("send " + arguments).split(" "));
   }
