@@ -41,7 +41,7 @@ public abstract sealed class Machine implements AutoCloseable permits Host, Gues
     return start("rdma-kafka", java(all));
   }
 
-  /** Starts a main class of the testbed that needs no more than the transport and picocli. */
+  /** Starts a main class of the testbed that needs no more than the command's own libraries. */
   public Program startMain(Class<?> main, List<String> arguments) throws IOException {
     List<String> all =
         new ArrayList<>(

@@ -66,6 +66,19 @@ public final class Topic implements AutoCloseable {
     }
   }
 
+  /** Passes on all that is committed by now, and returns how many. */
+  public long readToEnd(Consumer<ConsumerRecord<byte[], byte[]>> action) throws IOException {
+    long seen = 0;
+    long deadline = System.nanoTime() + Wait.PATIENCE.toNanos();
+    for (long end = size(); partitions.stream().mapToLong(consumer::position).sum() < end; ) {
+      if (System.nanoTime() - deadline > 0) {
+        throw new IOException("The end of " + name + " was not reached in time.");
+      }
+      seen += poll(action);
+    }
+    return seen;
+  }
+
   public List<ConsumerRecord<byte[], byte[]>> read(int count) throws IOException {
     List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
     read(count, records::add);

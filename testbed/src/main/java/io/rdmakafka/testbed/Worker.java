@@ -26,12 +26,15 @@ public final class Worker {
     }
   }
 
-  private final Program program;
+  private final Machine machine;
+  private final List<String> command;
+  private final List<Program> lives = new ArrayList<>();
   private final ConnectApi api;
   private final int jmxPort;
 
   Worker(Machine machine, Broker broker, Path plugins, Launch launch)
       throws IOException, InterruptedException {
+    this.machine = machine;
     int restPort = machine.serverPort();
     jmxPort = launch.vitals() ? machine.serverPort() : 0;
 
@@ -58,15 +61,30 @@ public final class Worker {
     arguments.add(
         "org.apache.kafka.connect.cli.Connect" + (distributed ? "Distributed" : "Standalone"));
     arguments.add(file.toString());
-    List<String> command = new ArrayList<>(launch.wrapper());
+    command = new ArrayList<>(launch.wrapper());
     command.addAll(machine.java(arguments));
-    program = machine.start("worker", command);
     api = new ConnectApi("http://127.0.0.1:" + restPort);
-    program.awaitWhileRunning("the worker to start", api::isHealthy);
+    start();
   }
 
+  /** The latest process. */
   public Program program() {
-    return program;
+    return lives.get(lives.size() - 1);
+  }
+
+  /** Kills the worker if it still runs, and starts it again with the same files and ports. */
+  public void restart() throws IOException, InterruptedException {
+    program().kill();
+    start();
+  }
+
+  /** What all of its processes have logged. */
+  public String log() throws IOException {
+    StringBuilder log = new StringBuilder();
+    for (Program life : lives) {
+      log.append(life.output());
+    }
+    return log.toString();
   }
 
   public ConnectApi api() {
@@ -75,6 +93,11 @@ public final class Worker {
 
   public Vitals vitals() throws IOException {
     return new Vitals(jmxPort);
+  }
+
+  private void start() throws IOException, InterruptedException {
+    lives.add(machine.start("worker", command));
+    program().awaitWhileRunning("the worker to start", api::isHealthy);
   }
 
   /** Each worker is a cluster of its own. */

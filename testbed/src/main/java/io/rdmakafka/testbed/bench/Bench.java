@@ -24,6 +24,8 @@ public final class Bench implements Callable<Integer> {
   enum Measure {
     IDLE,
     CEILING,
+    STREAMS,
+    COMMAND,
     SOAK,
     OFFSETS
   }
@@ -39,7 +41,9 @@ public final class Bench implements Callable<Integer> {
       names = "--only",
       split = ",",
       paramLabel = "MEASURE",
-      description = "Some of: idle, ceiling, soak, and offsets for config/offset-commit.json.")
+      description =
+          "Some of: idle, ceiling, streams, command, soak, and offsets for"
+              + " config/offset-commit.json.")
   Set<Measure> measures = EnumSet.allOf(Measure.class);
 
   @Option(
@@ -98,6 +102,8 @@ public final class Bench implements Callable<Integer> {
       switch (measure) {
         case IDLE -> measurements.idle();
         case CEILING -> measurements.againstCeiling(rounds);
+        case STREAMS -> measurements.streams(rounds);
+        case COMMAND -> measurements.command(rounds, testbed.folder());
         case SOAK -> measurements.soak();
         case OFFSETS -> measurements.offsetCommit();
       }

@@ -5,15 +5,22 @@ import io.rdmakafka.testbed.Project;
 import io.rdmakafka.testbed.Topic;
 import io.rdmakafka.testbed.Vitals;
 import io.rdmakafka.testbed.load.Load;
+import io.rdmakafka.testbed.load.NumberedLines;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 
 /** What the benchmark measures, with loads that last some seconds on either machine. */
 record Measurements(Rig rig, boolean emulated) {
   private static final double CEILING_TARGET = 0.7;
+  private static final double STREAMS_TARGET = 0.8;
+
+  /** The same speed, but for the noise between runs. */
+  private static final double COMMAND_TARGET = 0.95;
+
   private static final double IDLE_TARGET_PERCENT = 2;
   private static final int HEAP_TARGET_MIB = 4;
   private static final int IDLE_SECONDS = 20;
@@ -43,7 +50,7 @@ record Measurements(Rig rig, boolean emulated) {
       System.out.printf(
           "%nIdle, with a sender connected: the task's threads use %.2f%% of a core. Target of"
               + " %.0f%% %s.%n",
-          percent, IDLE_TARGET_PERCENT, verdict(percent < IDLE_TARGET_PERCENT));
+          percent, IDLE_TARGET_PERCENT, Comparison.verdict(percent < IDLE_TARGET_PERCENT));
       sender.awaitSuccess();
       rig.worker().api().delete(setup.name());
     }
@@ -54,6 +61,24 @@ record Measurements(Rig rig, boolean emulated) {
     // The default pool is sized for large messages. This shows what it costs small ones.
     compare("verbs.json", new Load(1, emulated ? 20_000 : 500_000, 1024), rounds);
     compare("small-messages.json", new Load(1, emulated ? 30_000 : 1_500_000, 1024), rounds);
+  }
+
+  void streams(int rounds) throws IOException, InterruptedException {
+    compare("streams.json", smallRecords(), rounds);
+  }
+
+  void command(int rounds, Path folder) throws IOException, InterruptedException {
+    Load load = smallRecords();
+    NumberedLines lines = new NumberedLines(load.count(), load.size());
+    Path file = lines.writeTo(folder.resolve("lines.txt"));
+    System.out.printf(
+        "%n`rdma-kafka send --stream`, %d B, %,d lines a run:%n", load.size(), load.total());
+    new Comparison("library", load.size(), COMMAND_TARGET)
+        .run(
+            rounds,
+            () -> rig.ours(rig.setup("streams.json", Map.of()), load, size -> {}),
+            () -> rig.command(rig.setup("streams.json", Map.of()), lines, file));
+    Files.delete(file);
   }
 
   void soak() throws IOException, InterruptedException {
@@ -80,7 +105,7 @@ record Measurements(Rig rig, boolean emulated) {
       System.out.printf(
           "  All are in Kafka, whole and in order, at %,.0f records/s. The heap grew by %.1f"
               + " MiB. Target of %d MiB %s.%n",
-          rate, growth, HEAP_TARGET_MIB, verdict(growth < HEAP_TARGET_MIB));
+          rate, growth, HEAP_TARGET_MIB, Comparison.verdict(growth < HEAP_TARGET_MIB));
     }
   }
 
@@ -93,32 +118,19 @@ record Measurements(Rig rig, boolean emulated) {
         rate, rate / 5120);
   }
 
-  /** Alternates the two, so that a change in the machine's speed hits both. */
-  private void compare(String file, Load load, int rounds)
-      throws IOException, InterruptedException {
-    System.out.printf("%n%d KiB, %s, %,d records a run:%n", load.size() / 1024, file, load.total());
-    double[] ratios = new double[rounds];
-    for (int round = 0; round <= rounds; round++) {
-      double ceiling = rig.ceiling(rig.setup(file, Map.of()), load);
-      double ours = rig.ours(rig.setup(file, Map.of()), load, size -> {});
-      System.out.printf(
-          "  %-8s ceiling %6.1f MB/s, ours %6.1f MB/s, ratio %.2f%n",
-          round == 0 ? "warm-up" : "round " + round,
-          ceiling * load.size() / 1e6,
-          ours * load.size() / 1e6,
-          ours / ceiling);
-      if (round > 0) {
-        ratios[round - 1] = ours / ceiling;
-      }
-    }
-    Arrays.sort(ratios);
-    double median = (ratios[(rounds - 1) / 2] + ratios[rounds / 2]) / 2;
-    System.out.printf(
-        "  Median ratio %.2f (%.2f to %.2f). Target of %.1f %s.%n",
-        median, ratios[0], ratios[rounds - 1], CEILING_TARGET, verdict(median >= CEILING_TARGET));
+  private Load smallRecords() {
+    return Load.ofStreams(1, emulated ? 200_000 : 10_000_000, 100);
   }
 
-  private static String verdict(boolean met) {
-    return met ? "met" : "MISSED";
+  private void compare(String file, Load load, int rounds)
+      throws IOException, InterruptedException {
+    System.out.printf(
+        "%n%s of %d B, %s, %,d a run:%n",
+        load.streams() ? "A stream's records" : "Plain messages", load.size(), file, load.total());
+    new Comparison("ceiling", load.size(), load.streams() ? STREAMS_TARGET : CEILING_TARGET)
+        .run(
+            rounds,
+            () -> rig.ceiling(rig.setup(file, Map.of()), load),
+            () -> rig.ours(rig.setup(file, Map.of()), load, size -> {}));
   }
 }

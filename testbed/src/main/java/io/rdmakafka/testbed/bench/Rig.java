@@ -10,7 +10,11 @@ import io.rdmakafka.testbed.Wait;
 import io.rdmakafka.testbed.Worker;
 import io.rdmakafka.testbed.load.CeilingConnector;
 import io.rdmakafka.testbed.load.Load;
+import io.rdmakafka.testbed.load.NumberedLines;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.function.LongConsumer;
 
@@ -35,9 +39,26 @@ record Rig(Broker broker, Site site, Worker worker) {
     try (Topic topic = broker.createTopic(setup.name(), 1)) {
       worker.api().start(setup.name(), setup.config());
       Program senders = load.start(site, setup.port());
-      double rate = time(topic, load, observer);
+      double rate = time(topic, load.total(), observer);
       senders.awaitSuccess();
       finish(topic, load);
+      return rate;
+    }
+  }
+
+  double command(Setup setup, NumberedLines lines, Path file)
+      throws IOException, InterruptedException {
+    try (Topic topic = broker.createTopic(setup.name(), 1)) {
+      worker.api().start(setup.name(), setup.config());
+      List<String> arguments =
+          new ArrayList<>(List.of("send", "--stream", "bench", file.toString()));
+      arguments.addAll(site.senderOptions(setup.port()));
+      Program sender = site.machine().startCli(arguments);
+      double rate = time(topic, lines.count(), size -> {});
+      sender.awaitSuccess();
+      worker.api().delete(topic.name());
+      lines.verify(topic);
+      broker.deleteTopic(topic);
       return rate;
     }
   }
@@ -46,21 +67,21 @@ record Rig(Broker broker, Site site, Worker worker) {
     CeilingConnector.adapt(setup.config(), load);
     try (Topic topic = broker.createTopic(setup.name(), 1)) {
       worker.api().create(setup.name(), setup.config());
-      double rate = time(topic, load, size -> {});
+      double rate = time(topic, load.total(), size -> {});
       finish(topic, load);
       return rate;
     }
   }
 
   /** Leaves out the first fifth of the records, in which connections and compilers warm up. */
-  private static double time(Topic topic, Load load, LongConsumer observer)
+  private static double time(Topic topic, long total, LongConsumer observer)
       throws IOException, InterruptedException {
-    long first = awaitSize(topic, load.total() / 5, observer);
+    long first = awaitSize(topic, total / 5, observer);
     long start = System.nanoTime();
-    if (first == load.total()) {
+    if (first == total) {
       throw new IOException("The run was too short to time on this machine.");
     }
-    long last = awaitSize(topic, load.total(), observer);
+    long last = awaitSize(topic, total, observer);
     return (last - first) * 1e9 / (System.nanoTime() - start);
   }
 

@@ -38,10 +38,20 @@ import picocli.CommandLine.Parameters;
 public final class Demo implements Callable<Integer> {
   private static final int SAMPLE_LINES = 20_000;
 
+  /** Enough to outlast the moment that a kill takes. */
+  private static final int LONG_SAMPLE_LINES = 1_000_000;
+
   private static volatile boolean exiting;
 
   @Option(names = "--soft-roce", description = "Use verbs on Soft-RoCE, in an emulated machine.")
   boolean softRoce;
+
+  @Option(
+      names = "--kill-worker",
+      description =
+          "Kill an exactly-once worker in mid-run, start it again, and check that nothing was"
+              + " lost.")
+  boolean killWorker;
 
   @Option(names = "--keep", description = "Stay up for your own senders, until Ctrl-C.")
   boolean keep;
@@ -94,9 +104,10 @@ public final class Demo implements Callable<Integer> {
     String topicName = Project.connectorConfig(source).getOrDefault("topic", "rdma");
     int port = Host.freePorts(1);
     Map<String, String> config = site.connectorConfig(source, topicName, port);
-    boolean byOffsets = "offset-commit".equalsIgnoreCase(config.get("rdma.repost.on"));
-    String workerFile =
-        byOffsets ? "worker-offset-commit.properties" : "worker-distributed.properties";
+    if (killWorker) {
+      Crash.prepare(config);
+    }
+    String workerFile = workerFileFor(config);
 
     System.out.printf(
         "Starting a Connect worker from config/%s%s.%n",
@@ -107,10 +118,18 @@ public final class Demo implements Callable<Integer> {
           "Posting %s, to listen on %s:%d.%n", source.getFileName(), site.receiverIp(), port);
       worker.api().start("rdma", config);
 
-      List<String> send = new ArrayList<>(List.of("send", "--plain"));
+      List<String> send = new ArrayList<>(List.of("send", "--stream", "demo"));
       send.addAll(site.senderOptions(port));
+      Program sender = startSender(testbed, site, send, config.get("rdma.secret"));
+      if (killWorker) {
+        Crash.strike(worker, sender, topic);
+      }
+      long count = awaitReport(sender);
       Display display = new Display();
-      display.showArrival(topic, sendInput(testbed, site, send));
+      display.showArrival(topic, count, killWorker ? Crash.check() : record -> {});
+      if (killWorker) {
+        System.out.println("Nothing was lost: each record is there once, and in order.");
+      }
 
       if (keep) {
         System.out.printf(
@@ -131,15 +150,24 @@ public final class Demo implements Callable<Integer> {
     }
   }
 
-  /** Returns how many messages were sent. */
-  private long sendInput(Testbed testbed, Site site, List<String> send)
-      throws IOException, InterruptedException {
+  private String workerFileFor(Map<String, String> config) {
+    if (killWorker || "required".equalsIgnoreCase(config.get("exactly.once.support"))) {
+      return "worker-exactly-once.properties";
+    }
+    return "offset-commit".equalsIgnoreCase(config.get("rdma.repost.on"))
+        ? "worker-offset-commit.properties"
+        : "worker-distributed.properties";
+  }
+
+  private Program startSender(
+      Testbed testbed, Site site, List<String> send, @Nullable String secret) throws IOException {
     // A copy in the testbed's folder, since the guest cannot see every file, nor the sender a pipe.
     Path input = testbed.folder().resolve(file == null ? "sample.txt" : "input");
     if (file == null) {
       Files.write(
           input,
-          IntStream.rangeClosed(1, SAMPLE_LINES)
+          IntStream.rangeClosed(
+                  1, !killWorker ? SAMPLE_LINES : LONG_SAMPLE_LINES / (softRoce ? 10 : 1))
               .mapToObj(i -> "{\"shot\": %d, \"channel\": %d}".formatted(i, i % 8))
               .toList());
     } else {
@@ -151,13 +179,22 @@ public final class Demo implements Callable<Integer> {
         "Sending %s with `rdma-kafka %s`.%n%n",
         file == null ? "a sample" : file, String.join(" ", send));
     List<String> arguments = new ArrayList<>(send);
+    if (secret != null) {
+      arguments.add(
+          "--secret-file=" + Files.writeString(testbed.folder().resolve("secret"), secret));
+    }
     arguments.add(input.toString());
-    String report = site.machine().startCli(arguments).awaitSuccess();
-    Matcher sent = Pattern.compile("Sent (\\d+) messages(?s).*").matcher(report);
+    return site.machine().startCli(arguments);
+  }
+
+  /** Returns how many records the sender knows Kafka to have. */
+  private static long awaitReport(Program sender) throws IOException, InterruptedException {
+    String report = sender.awaitSuccess();
+    Matcher sent = Pattern.compile("Kafka committed (\\d+) of").matcher(report);
     if (!sent.find()) {
       throw new IOException("The sender's report cannot be read: " + report);
     }
-    System.out.println(sent.group());
+    System.out.println(report);
     return Long.parseLong(sent.group(1));
   }
 

@@ -6,7 +6,7 @@ import io.rdmakafka.testbed.Topic;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.LongSummaryStatistics;
+import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** Shows records as they are read back from Kafka. */
@@ -14,21 +14,17 @@ final class Display {
   private static final int SHOWN_AT_EACH_END = 3;
   private static final int WIDTH = 100;
 
-  void showArrival(Topic topic, long count) throws IOException {
+  void showArrival(Topic topic, long count, Consumer<ConsumerRecord<byte[], byte[]>> check)
+      throws IOException {
     System.out.printf("Reading topic %s:%n", topic.name());
-    LongSummaryStatistics times = new LongSummaryStatistics();
+    long[] seen = {0};
     topic.read(
         count,
         record -> {
-          showIfAtAnEnd(record, times.getCount(), count);
-          times.accept(record.timestamp());
+          check.accept(record);
+          showIfAtAnEnd(record, seen[0]++, count);
         });
-    System.out.printf("%,d of %,d records are in Kafka", times.getCount(), count);
-    long millis = count == 0 ? 0 : times.getMax() - times.getMin();
-    if (millis > 0) {
-      System.out.printf(", at %,.0f records/s on a cold worker", count * 1000.0 / millis);
-    }
-    System.out.println(".");
+    System.out.printf("%,d of %,d records are in Kafka.%n", seen[0], count);
   }
 
   /** Never returns. */

@@ -11,27 +11,47 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
-/** Some senders that each send {@code count} numbered messages of {@code size} bytes. */
-public record Load(int senders, long count, int size) {
+/**
+ * Some senders that each send {@code count} numbered messages of {@code size} bytes, plain or as
+ * streams.
+ */
+public record Load(int senders, long count, int size, boolean streams) {
+  public Load(int senders, long count, int size) {
+    this(senders, count, size, false);
+  }
+
+  public static Load ofStreams(int senders, long count, int size) {
+    return new Load(senders, count, size, true);
+  }
+
   public long total() {
     return senders * count;
   }
 
-  public Program start(Site site, int port) throws IOException {
+  public Program start(Site site, int port, String... moreOptions) throws IOException {
     List<String> arguments = new ArrayList<>(site.senderOptions(port));
     arguments.addAll(List.of("--senders=" + senders, "--count=" + count, "--size=" + size));
+    arguments.addAll(List.of(moreOptions));
+    if (streams) {
+      return site.machine().startMain(LoadStreams.class, arguments);
+    }
     // After each "not ready", Soft-RoCE sends all that is outstanding again, at the worker's
     // expense.
     arguments.add("--depth=" + (site.machine() instanceof Guest ? (size > 4096 ? 4 : 16) : 1024));
     return site.machine().startMain(LoadSenders.class, arguments);
   }
 
-  /** Returns the latest number of messages that the started senders know to have arrived. */
+  /** How many messages the started senders know to have arrived; for streams, in Kafka. */
   public static long sent(Program senders) throws IOException {
+    return figure(senders, "sent");
+  }
+
+  /** The latest of a count that the senders print. Streams add resent and back-pressure. */
+  public static long figure(Program senders, String name) throws IOException {
     return senders
         .output()
         .lines()
-        .filter(line -> line.matches("sent \\d+\\."))
+        .filter(line -> line.matches(name + " \\d+\\."))
         .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
         .max()
         .orElse(0);
@@ -39,29 +59,45 @@ public record Load(int senders, long count, int size) {
 
   /** Returns a check that throws unless each sender's records are whole, in order and gapless. */
   public Consumer<ConsumerRecord<byte[], byte[]>> checker() {
+    return checker(new long[senders], false);
+  }
+
+  /** Reads the topic, which must come to hold exactly this load. */
+  public void verify(Topic topic) throws IOException {
+    topic.read(total(), checker());
+  }
+
+  /** Reads a finished topic, which must hold all of this load. Returns how many came again. */
+  public long verifyAllowingRepeats(Topic topic) throws IOException {
+    long[] next = new long[senders];
+    long read = topic.readToEnd(checker(next, true));
+    if (Arrays.stream(next).sum() != total()) {
+      throw new IOException(
+          "Of %d records each, the senders have %s.".formatted(count, Arrays.toString(next)));
+    }
+    return read - total();
+  }
+
+  private Consumer<ConsumerRecord<byte[], byte[]>> checker(long[] next, boolean allowRepeats) {
     Numbered messages = new Numbered(size);
     byte[] expected = new byte[size];
-    long[] next = new long[senders];
     return record -> {
       int sender = Numbered.senderOf(record.value());
-      messages.fill(expected, sender, next[sender]);
-      if (next[sender] == count || !Arrays.equals(record.value(), expected)) {
+      long found = Numbered.numberOf(record.value());
+      long due = allowRepeats ? Math.min(found, next[sender]) : next[sender];
+      messages.fill(expected, sender, due);
+      if (due == count || !Arrays.equals(record.value(), expected)) {
         throw new IllegalStateException(
             "At offset %d of partition %d, sender %d's message %d was due. Found %d bytes, numbered %d."
                 .formatted(
                     record.offset(),
                     record.partition(),
                     sender,
-                    next[sender],
+                    due,
                     record.value().length,
-                    Numbered.numberOf(record.value())));
+                    found));
       }
-      next[sender]++;
+      next[sender] = Math.max(next[sender], due + 1);
     };
-  }
-
-  /** Reads the topic, which must come to hold exactly this load. */
-  public void verify(Topic topic) throws IOException {
-    topic.read(total(), checker());
   }
 }
