@@ -28,6 +28,7 @@ final class Incarnation {
   /** The misses among the settled records that no ack has carried yet, in order. */
   private final Deque<Span> untold = new ArrayDeque<>(0);
 
+  private final long start;
   private long taken;
   private long settled;
   private long doubt;
@@ -48,7 +49,8 @@ final class Incarnation {
     id = hello.incarnation();
     epoch = start.epoch();
     label = start.label();
-    taken = start.sequence();
+    this.start = start.sequence();
+    taken = this.start;
     settled = taken;
     doubt = start.doubt();
     forgotten = doubt;
@@ -65,6 +67,17 @@ final class Incarnation {
 
   boolean isQuiet() {
     return unsettled.isEmpty();
+  }
+
+  /**
+   * Tells whether this began past all that the sender has sent. That is the work of a first hello
+   * that the sender gave up on, before another task let it resume from an earlier record.
+   */
+  boolean isFalseStartOf(Frame.Hello hello) {
+    return id.equals(hello.incarnation())
+        && hello.epoch() > 0
+        && taken == start
+        && start > hello.sent();
   }
 
   Checkpoint checkpoint() {

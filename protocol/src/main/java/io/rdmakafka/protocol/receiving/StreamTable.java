@@ -70,7 +70,9 @@ public final class StreamTable {
       return;
     }
     try {
-      Checkpoint start = Admission.decide(claimant.hello(), memoryOf(entry), stored, terms.lossy());
+      Checkpoint start =
+          Admission.decide(
+              claimant.hello(), memoryOf(entry, claimant.hello()), stored, terms.lossy());
       entry.claimant = null;
       entry.current = new Incarnation(claimant.hello(), start);
       claimant.attach(entry.current);
@@ -110,7 +112,7 @@ public final class StreamTable {
     boolean isCurrent = current != null && current.id.equals(hello.incarnation());
     if (!isCurrent) {
       // Before anyone is fenced, so that a sender that is turned away disturbs nothing.
-      Admission.screen(hello, known == null ? null : memoryOf(known), terms.lossy());
+      Admission.screen(hello, known == null ? null : memoryOf(known, hello), terms.lossy());
     } else if (known != null && known.claimant != null && !isSameSender(known.claimant, session)) {
       throw Admission.fenced();
     }
@@ -145,7 +147,8 @@ public final class StreamTable {
   /** A sender that is back needs no store, and so gets in while Kafka is away. */
   private static boolean canReattach(Frame.Hello hello, Incarnation current)
       throws ViolationException {
-    boolean same = hello.epoch() == 0 || hello.epoch() == current.epoch;
+    boolean same =
+        (hello.epoch() == 0 || hello.epoch() == current.epoch) && !current.isFalseStartOf(hello);
     if (same) {
       Admission.checkNotAhead(hello, current.taken());
     }
@@ -171,8 +174,10 @@ public final class StreamTable {
     return entry != null && lookup.equals(entry.lookup) ? entry.claimant : null;
   }
 
-  private static @Nullable Checkpoint memoryOf(Entry entry) {
-    return entry.current == null ? null : entry.current.checkpoint();
+  private static @Nullable Checkpoint memoryOf(Entry entry, Frame.Hello hello) {
+    return entry.current == null || entry.current.isFalseStartOf(hello)
+        ? null
+        : entry.current.checkpoint();
   }
 
   /** Asks the store if a claimant's turn has come, and forgets what nobody needs. */

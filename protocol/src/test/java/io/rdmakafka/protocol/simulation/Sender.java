@@ -1,0 +1,100 @@
+package io.rdmakafka.protocol.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rdmakafka.protocol.CloseCode;
+import io.rdmakafka.protocol.Frame;
+import io.rdmakafka.protocol.Records;
+import io.rdmakafka.protocol.Secret;
+import io.rdmakafka.protocol.Span;
+import io.rdmakafka.protocol.sending.Outbox;
+import io.rdmakafka.protocol.sending.RecordLog;
+import io.rdmakafka.protocol.sending.SenderSession;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Random;
+import java.util.UUID;
+
+/** A program that sends one input, and checks all that it is told against Kafka. */
+final class Sender implements SenderSession.Listener {
+  final Outbox outbox;
+  final Input input;
+  final Map<Span.Outcome, Long> outcomes = new EnumMap<>(Span.Outcome.class);
+  CloseCode endedBy;
+  Wire wire;
+
+  private final Kafka kafka;
+  private long reported = -1;
+
+  Sender(Input input, boolean resume, Secret secret, Kafka kafka, Random random) {
+    this.input = input;
+    this.kafka = kafka;
+    UUID incarnation = new UUID(random.nextLong(), random.nextLong());
+    outbox =
+        new Outbox(
+            new Outbox.Identity("s", incarnation, input.label(), resume, secret),
+            64 << random.nextInt(8));
+  }
+
+  boolean isDone() {
+    return endedBy != null || reported == Input.RECORDS;
+  }
+
+  void append() {
+    RecordLog log = outbox.log();
+    byte[] value = input.value(log.appended() + 1);
+    if (outbox.hasStarted()
+        && log.appended() < Input.RECORDS
+        && log.hasRoom(Records.HEADER_BYTES + value.length)) {
+      log.append(new byte[0], value, 0, value.length);
+    }
+  }
+
+  @Override
+  public void onWelcome(Frame.Welcome welcome) {
+    if (reported < 0) {
+      reported = outbox.start();
+      for (long number = 1; number <= reported; number++) {
+        byte[] value = input.value(number);
+        assertThat(kafka.has(value) || (kafka.mayLack(value) && number <= outbox.doubtAtStart()))
+            .as("resuming past record %d", number)
+            .isTrue();
+      }
+    }
+  }
+
+  @Override
+  public void onSettled(Span span) {
+    assertThat(span.first()).isEqualTo(reported + 1);
+    reported = span.last();
+    outcomes.merge(span.outcome(), span.count(), Long::sum);
+    for (long number = span.first(); number <= span.last(); number++) {
+      byte[] value = input.value(number);
+      boolean isTrue =
+          switch (span.outcome()) {
+            case COMMITTED -> kafka.has(value);
+            case DROPPED -> kafka.drops(value);
+            case REFUSED -> Input.isRefused(value);
+            case UNKNOWN -> kafka.has(value) || kafka.mayLack(value);
+          };
+      assertThat(isTrue).as("record %d of %s", number, span).isTrue();
+    }
+  }
+
+  @Override
+  public void onClose(Frame.Close close) {
+    assertThat(close.code())
+        .as(close.reason())
+        .isIn(CloseCode.RETRY, CloseCode.FENCED, CloseCode.CANNOT_RESUME);
+    endedBy = close.code().isFinal() ? close.code() : null;
+    hangUp();
+  }
+
+  /** The task may not notice for a while. */
+  void hangUp() {
+    if (wire != null) {
+      wire.senderGone = true;
+      wire = null;
+    }
+  }
+}
