@@ -26,6 +26,12 @@ class SendCommandTest {
   @ParameterizedTest
   @CsvSource({
     "--to 127.0.0.1:1, --plain",
+    "--plain --stream s --to 127.0.0.1:1, either",
+    "--plain --resume --to 127.0.0.1:1, need --stream",
+    "--stream s --resume --to 127.0.0.1:1, --resume needs files",
+    "--stream s --immediate 1 --to 127.0.0.1:1, needs --plain",
+    "--stream= --to 127.0.0.1:1, cannot be empty",
+    "--stream s --secret-file absent --to 127.0.0.1:1, Cannot read absent",
     "--plain --to 127.0.0.1, is not HOST:PORT",
     "--plain --to 127.0.0.1:65536, is not HOST:PORT",
     "--plain --to 127.0.0.1:1 --immediate=-1, 0 to 4294967295",

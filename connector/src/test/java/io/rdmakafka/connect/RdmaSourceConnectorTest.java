@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.config.ConfigValue;
+import org.apache.kafka.connect.source.ExactlyOnceSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -74,6 +75,11 @@ class RdmaSourceConnectorTest {
           topic.creation.default.max.message.bytes=999 | rdma.buffer.size     | max.message.bytes is 999
           rdma.keepalive.timeout.ms=30                 | rdma.keepalive.timeout.ms | 2000 and more
           rdma.rnr.delay.ms=NaN                        | rdma.rnr.delay.ms    | 0.01 to 655
+          rdma.allowed.senders=eth0                    | rdma.allowed.senders | IP address
+          rdma.allowed.topics=a,b/c                    | rdma.allowed.topics  | letters, digits
+          rdma.sender.kinds=plain rdma.secret=s        | rdma.sender.kinds    | No sender could connect
+          exactly.once.support=required                | rdma.sender.kinds    | cannot replay
+          rdma.read.buffer.bytes=1000                  | rdma.read.buffer.bytes | the largest record
           rdma.bufer.count=3                           | rdma.bufer.count     | no setting
           record.key=sender key.converter=ByteArray    | record.key           | StringConverter
           value.converter=org.apache.kafka.connect.storage.StringConverter | payload.format | ByteArrayConverter
@@ -83,6 +89,18 @@ class RdmaSourceConnectorTest {
 
     assertThat(errors).containsOnlyKeys(setting);
     assertThat(errors.get(setting)).contains(message);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "'', UNSUPPORTED",
+    "rdma.sender.kinds=Stream, SUPPORTED",
+    "rdma.secret=s, SUPPORTED",
+    "rdma.secret=s errors.tolerance=all, UNSUPPORTED"
+  })
+  void exactlyOnceIsDeclaredOnlyWhereEverySenderCanReplay(
+      String pairs, ExactlyOnceSupport support) {
+    assertThat(connector.exactlyOnceSupport(config(pairs))).isEqualTo(support);
   }
 
   @Test

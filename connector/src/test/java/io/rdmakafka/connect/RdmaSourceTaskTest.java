@@ -8,7 +8,6 @@ import io.rdmakafka.transport.PlainSender;
 import io.rdmakafka.transport.TransportKind;
 import io.rdmakafka.transport.TransportOptions;
 import java.io.IOException;
-import java.lang.reflect.Proxy;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -17,7 +16,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
@@ -47,25 +45,19 @@ class RdmaSourceTaskTest {
       port = free.getLocalPort();
     }
     OffsetStorageReader store =
-        answering(
+        FakeWorker.answering(
             OffsetStorageReader.class,
             () -> {
               storeReads.release();
               return Map.of(Map.of("task", 0), storeAnswers.take());
             });
-    task.initialize(answering(SourceTaskContext.class, () -> store));
+    task.initialize(FakeWorker.answering(SourceTaskContext.class, () -> store));
   }
 
   @AfterEach
   void tearDown() {
     task.stop();
     senders.forEach(PlainSender::close);
-  }
-
-  private static <T> T answering(Class<T> type, Callable<Object> answer) {
-    return type.cast(
-        Proxy.newProxyInstance(
-            type.getClassLoader(), new Class<?>[] {type}, (proxy, method, args) -> answer.call()));
   }
 
   private Map<String, String> config(String pairs) {

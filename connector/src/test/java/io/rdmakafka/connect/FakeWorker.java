@@ -1,0 +1,107 @@
+package io.rdmakafka.connect;
+
+import io.rdmakafka.sender.DeliveryReport;
+import io.rdmakafka.sender.SenderBuilder;
+import io.rdmakafka.sender.StreamSender;
+import io.rdmakafka.transport.TransportKind;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.reflect.Proxy;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.apache.kafka.connect.source.SourceTaskContext;
+import org.apache.kafka.connect.storage.OffsetStorageReader;
+
+/** Connect's part, for a real task on fabric. The test says when records are polled and written. */
+final class FakeWorker implements AutoCloseable {
+  static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
+  private static final RecordMetadata WRITTEN = new RecordMetadata(null, 0, 0, 0, 0, 0);
+
+  final int port;
+  final Map<Map<String, ?>, Map<String, ?>> store = new ConcurrentHashMap<>();
+  private final Queue<SourceRecord> polled = new ArrayDeque<>();
+  private RdmaSourceTask task = new RdmaSourceTask();
+
+  FakeWorker() {
+    try (ServerSocket free = new ServerSocket(0, 1, LOOPBACK)) {
+      port = free.getLocalPort();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  static <T> T answering(Class<T> type, Callable<Object> answer) {
+    return type.cast(
+        Proxy.newProxyInstance(
+            type.getClassLoader(), new Class<?>[] {type}, (proxy, method, args) -> answer.call()));
+  }
+
+  /** Starts a task, in place of any earlier one, from {@code name=value} pairs. */
+  void start(String pairs) {
+    close();
+    task = new RdmaSourceTask();
+    task.initialize(
+        answering(
+            SourceTaskContext.class, () -> answering(OffsetStorageReader.class, () -> store)));
+    task.start(
+        RdmaSourceConnectorTest.config(
+            "name=c rdma.transport=fabric rdma.listen.address=127.0.0.1 rdma.buffer.count=16 rdma.buffer.size=1024 rdma.listen.port=%d %s"
+                .formatted(port, pairs)));
+  }
+
+  SenderBuilder sender(String stream) {
+    return StreamSender.builder(stream, "127.0.0.1:" + port).transport(TransportKind.FABRIC);
+  }
+
+  List<SourceRecord> poll(int count) throws InterruptedException {
+    while (polled.size() < count) {
+      pollOnce();
+    }
+    return Stream.generate(polled::remove).limit(count).toList();
+  }
+
+  /** Polls so many records, acknowledges them, and stores their offsets. */
+  List<SourceRecord> write(int count) throws InterruptedException {
+    List<SourceRecord> records = new ArrayList<>();
+    while (records.size() < count) {
+      records.addAll(poll(1));
+      commit(records.get(records.size() - 1));
+    }
+    return records;
+  }
+
+  void commit(SourceRecord record) {
+    store.put(record.sourcePartition(), Map.copyOf(record.sourceOffset()));
+    task.commitRecord(record, WRITTEN);
+  }
+
+  /** Polls until a record that never gets that far has its report. */
+  DeliveryReport pollFor(CompletableFuture<DeliveryReport> report) throws InterruptedException {
+    while (!report.isDone()) {
+      pollOnce();
+    }
+    return report.join();
+  }
+
+  @Override
+  public void close() {
+    task.stop();
+    polled.clear();
+  }
+
+  private void pollOnce() throws InterruptedException {
+    polled.addAll(Objects.requireNonNullElse(task.poll(), List.of()));
+  }
+}
