@@ -1,12 +1,17 @@
 package io.rdmakafka.it;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.rdmakafka.testbed.Guest;
 import io.rdmakafka.testbed.Site;
 import io.rdmakafka.testbed.Testbed;
 import io.rdmakafka.testbed.Worker;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -47,6 +52,29 @@ abstract class Cluster {
     }
   }
 
+  boolean isEmulated() {
+    return site.machine() instanceof Guest;
+  }
+
+  /** A path that both machines can use. */
+  Path newFile() throws IOException {
+    return Files.createTempFile(testbed.folder(), "input", "");
+  }
+
+  static byte[] bytes(String text) {
+    return text.getBytes(UTF_8);
+  }
+
+  static String text(byte[] bytes) {
+    return bytes == null ? null : new String(bytes, UTF_8);
+  }
+
+  static String header(ConsumerRecord<?, ?> record, String name) {
+    return record.headers().lastHeader(name) == null
+        ? null
+        : text(record.headers().lastHeader(name).value());
+  }
+
   <T extends AutoCloseable> T closeAfterTest(T resource) {
     afterTest.push(resource);
     return resource;
@@ -54,7 +82,7 @@ abstract class Cluster {
 
   Worker startExtraWorker(Worker.Launch launch) throws Exception {
     Worker extra = testbed.startWorker(site.machine(), launch);
-    closeAfterTest(extra.program()::kill);
+    closeAfterTest(() -> extra.program().kill());
     return extra;
   }
 

@@ -1,9 +1,7 @@
 package io.rdmakafka.it;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rdmakafka.testbed.Guest;
 import io.rdmakafka.testbed.Program;
 import io.rdmakafka.testbed.Vitals;
 import io.rdmakafka.testbed.Wait;
@@ -28,20 +26,6 @@ abstract class DeliveryContract extends Cluster {
 
   /** Senders learn of arrivals a batch at a time. This many is a whole number of batches. */
   private static final int POOL = 256;
-
-  static byte[] bytes(String text) {
-    return text.getBytes(UTF_8);
-  }
-
-  static String text(byte[] bytes) {
-    return bytes == null ? null : new String(bytes, UTF_8);
-  }
-
-  private static String header(ConsumerRecord<?, ?> record, String name) {
-    return record.headers().lastHeader(name) == null
-        ? null
-        : text(record.headers().lastHeader(name).value());
-  }
 
   @Test
   void fourSendersPassThrough64Buffers() throws Exception {
@@ -248,10 +232,6 @@ abstract class DeliveryContract extends Cluster {
 
     awaitFootprint(vitals, before);
     pipeline.pass(new Load(1, 100, 100));
-  }
-
-  private boolean isEmulated() {
-    return site.machine() instanceof Guest;
   }
 
   /** Kafka's own clients take a moment to close theirs. */

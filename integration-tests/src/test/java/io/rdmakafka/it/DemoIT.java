@@ -53,6 +53,13 @@ class DemoIT {
   }
 
   @Test
+  void killsTheWorkerInMidRunAndLosesNothing() throws Exception {
+    startDemo("--kill-worker");
+    assertThat(demo.waitFor()).as(output()).isZero();
+    assertThat(output()).contains("in mid-run", "1,000,000 of 1,000,000", "Nothing was lost");
+  }
+
+  @Test
   void keepStaysUpUntilCtrlCAndThenLeavesNothing() throws Exception {
     startDemo("--keep", "--config", Project.config("offset-commit.json").toString());
     Wait.until("the demo", () -> output().contains("Up until Ctrl-C") || !demo.isAlive());

@@ -1,23 +1,31 @@
 package io.rdmakafka.it;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.rdmakafka.sender.SenderBuilder;
+import io.rdmakafka.sender.StreamSender;
 import io.rdmakafka.testbed.Host;
 import io.rdmakafka.testbed.Program;
 import io.rdmakafka.testbed.Project;
 import io.rdmakafka.testbed.Site;
 import io.rdmakafka.testbed.Testbed;
 import io.rdmakafka.testbed.Topic;
+import io.rdmakafka.testbed.Wait;
 import io.rdmakafka.testbed.Worker;
 import io.rdmakafka.testbed.load.Load;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /** One connector under test, with a topic and ports of its own, and its senders. */
 final class Pipeline implements AutoCloseable {
-  final int port = Host.freePorts(2);
+  /** Begins a change that is the topic's, and not the connector's. */
+  private static final String TOPIC = "topic:";
+
+  final int port = Host.freePorts(3);
   final String name = "test-" + port;
   final Map<String, String> config;
   final Topic topic;
@@ -35,17 +43,17 @@ final class Pipeline implements AutoCloseable {
     this.folder = testbed.folder();
     this.site = site;
     this.worker = worker;
-    logStart = worker.program().output().length();
-    // Timestamps then say when Kafka had a record, by the clock of the tests.
-    topic =
-        testbed
-            .broker()
-            .createTopic(name, partitions, Map.of("message.timestamp.type", "LogAppendTime"));
+    logStart = worker.log().length();
     config = site.connectorConfig(Project.config(file), name, port);
+    // Timestamps then say when Kafka had a record, by the clock of the tests.
+    Map<String, String> topicSettings =
+        new HashMap<>(Map.of("message.timestamp.type", "LogAppendTime"));
     for (String change : changes) {
-      int equals = change.indexOf('=');
-      config.put(change.substring(0, equals), change.substring(equals + 1));
+      String[] parts = change.split("=", 2);
+      (parts[0].startsWith(TOPIC) ? topicSettings : config)
+          .put(parts[0].replace(TOPIC, ""), parts[1]);
     }
+    topic = testbed.broker().createTopic(name, partitions, topicSettings);
   }
 
   Pipeline start() throws IOException, InterruptedException {
@@ -76,6 +84,17 @@ final class Pipeline implements AutoCloseable {
     worker.api().awaitTask(name, 0, "PAUSED");
   }
 
+  void stop() throws IOException, InterruptedException {
+    order("stop");
+    Wait.until(
+        "the stop",
+        () -> {
+          JsonNode status = worker.api().call("GET", "/connectors/" + name + "/status");
+          return status.at("/connector/state").asText().equals("STOPPED")
+              && status.get("tasks").isEmpty();
+        });
+  }
+
   void restartTask() throws IOException, InterruptedException {
     long before = countLogLines("Listening on");
     worker.api().call("POST", "/connectors/" + name + "/tasks/0/restart");
@@ -84,15 +103,30 @@ final class Pipeline implements AutoCloseable {
 
   /** The sequence in Connect's offset store, or 0. */
   long storedSequence() throws IOException, InterruptedException {
-    return worker
-        .api()
-        .call("GET", "/connectors/" + name + "/offsets")
-        .at("/offsets/0/offset/sequence")
-        .asLong();
+    return storedOffsets().at("/offsets/0/offset/sequence").asLong();
   }
 
-  Program start(Load load) throws IOException {
-    return track(load.start(site, port));
+  JsonNode storedOffsets() throws IOException, InterruptedException {
+    return worker.api().call("GET", "/connectors/" + name + "/offsets");
+  }
+
+  void alterOffset(String stream, Map<String, ?> offset) throws IOException, InterruptedException {
+    worker
+        .api()
+        .call(
+            "PATCH",
+            "/connectors/" + name + "/offsets",
+            Map.of(
+                "offsets",
+                List.of(Map.of("partition", Map.of("stream", stream), "offset", offset))));
+  }
+
+  void resetOffsets() throws IOException, InterruptedException {
+    worker.api().call("DELETE", "/connectors/" + name + "/offsets");
+  }
+
+  Program start(Load load, String... options) throws IOException {
+    return track(load.start(site, port, options));
   }
 
   /** Sends a load, and checks every record of it. */
@@ -112,6 +146,19 @@ final class Pipeline implements AutoCloseable {
     return track(site.machine().startCli(arguments));
   }
 
+  /** Starts {@code rdma-kafka send --stream}. */
+  Program stream(String id, Path file, String... options) throws IOException {
+    List<String> arguments = new ArrayList<>(List.of("send", "--stream", id, file.toString()));
+    arguments.addAll(site.senderOptions(port));
+    arguments.addAll(List.of(options));
+    return track(site.machine().startCli(arguments));
+  }
+
+  /** Describes a sender in this JVM, which only the fabric site can reach. */
+  SenderBuilder sender(String stream) {
+    return StreamSender.builder(stream, site.receiverIp() + ":" + port).transport(site.transport());
+  }
+
   /** Starts a sender that sends the line "idle" and then stays connected, and reads that record. */
   Program connectIdleSender() throws IOException {
     List<String> java = new ArrayList<>(List.of("-jar", Project.CLI_JAR.toString()));
@@ -128,13 +175,7 @@ final class Pipeline implements AutoCloseable {
 
   /** The worker's log lines, since this pipeline began, that contain a text. */
   List<String> logLines(String text) throws IOException {
-    return worker
-        .program()
-        .output()
-        .substring(logStart)
-        .lines()
-        .filter(l -> l.contains(text))
-        .toList();
+    return worker.log().substring(logStart).lines().filter(l -> l.contains(text)).toList();
   }
 
   /** Waits for the {@code count}th such line, and returns it. */

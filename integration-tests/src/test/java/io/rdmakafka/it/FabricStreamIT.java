@@ -1,0 +1,194 @@
+package io.rdmakafka.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rdmakafka.sender.DeliveryReport;
+import io.rdmakafka.sender.StreamRecord;
+import io.rdmakafka.sender.StreamSender;
+import io.rdmakafka.testbed.Program;
+import io.rdmakafka.testbed.Site;
+import io.rdmakafka.testbed.Topic;
+import io.rdmakafka.testbed.Wait;
+import io.rdmakafka.testbed.Worker;
+import io.rdmakafka.testbed.load.Load;
+import io.rdmakafka.testbed.load.NumberedLines;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Streams on fabric, and what does not depend on the transport. */
+class FabricStreamIT extends StreamContract {
+  @Override
+  Site openSite() {
+    return Site.fabric(testbed.host());
+  }
+
+  @Test
+  void tenKillsLoseNothing() throws Exception {
+    Map<String, String> settings = new HashMap<>(quickFailover());
+    settings.put("offset.flush.interval.ms", "500");
+    Worker victim =
+        startExtraWorker(
+            new Worker.Launch("worker-distributed.properties", settings, false, List.of()));
+    Pipeline pipeline = prepare(victim, "streams.json", 1).start();
+    Load sent =
+        killUnderLoad(victim, 10, Map.of(pipeline, Load.ofStreams(4, Integer.MAX_VALUE, 100)))
+            .get(0);
+    assertThat(sent.verifyAllowingRepeats(pipeline.topic)).isLessThan(sent.total());
+  }
+
+  @Test
+  void fiveHundredSendersConnectAtOnceAndAllFinish() throws Exception {
+    Pipeline pipeline =
+        startStreams(
+            "rdma.max.connections=500", "rdma.buffer.count=2048", "rdma.buffer.size=16384");
+    pipeline.pass(Load.ofStreams(500, 1000, 100));
+    assertThat(pipeline.logLines(") connected.")).hasSizeGreaterThanOrEqualTo(500);
+  }
+
+  @Test
+  void aSlowSenderIsNotStarvedByAFastOne() throws Exception {
+    Pipeline pipeline = startStreams("rdma.buffer.count=16");
+    Program fast = pipeline.start(Load.ofStreams(1, Integer.MAX_VALUE, 100));
+    fast.awaitWhileRunning("a full sender", () -> Load.figure(fast, "back-pressure") > 0);
+    long perPool = 16 * 69_632 / 108;
+    try (StreamSender slow = pipeline.sender("slow").connect()) {
+      // In records, not in time: the median of how many get into Kafka while one of ours does.
+      long[] overtakers = new long[21];
+      for (int i = 0; i < overtakers.length; i++) {
+        long before = pipeline.topic.size();
+        assertThat(slow.send(StreamRecord.of(bytes("slow"))).get().isCommitted()).isTrue();
+        overtakers[i] = pipeline.topic.size() - before;
+      }
+      Arrays.sort(overtakers);
+      assertThat(overtakers[10]).isLessThan(10 * perPool);
+    }
+    assertThat(fast.hasEnded()).isFalse();
+  }
+
+  @Test
+  void streamsFindTheirTasksFromOnePort() throws Exception {
+    Pipeline pipeline = startStreams("tasks.max=3");
+    pipeline.pass(Load.ofStreams(12, 100, 100));
+    assertThat(pipeline.logLines(") connected."))
+        .extracting(line -> line.replaceAll(".*rdma-receiver-(\\d+).*", "$1"))
+        .containsOnly("" + pipeline.port, "" + (pipeline.port + 1), "" + (pipeline.port + 2));
+  }
+
+  @Test
+  void aRecordsOwnFieldsReachKafka() throws Exception {
+    Topic other = closeAfterTest(testbed.broker().createTopic("chosen", 3));
+    Pipeline pipeline =
+        startStreams(
+            "rdma.allowed.topics=chosen",
+            "rdma.allowed.partitions=3",
+            "record.key=stream",
+            "record.headers=stream,sequence");
+    long time = System.currentTimeMillis() - 1234;
+    try (StreamSender sender = pipeline.sender("größe").connect()) {
+      assertThat(sender.send(StreamRecord.of(bytes("bare"))).get().isCommitted()).isTrue();
+      StreamRecord full =
+          StreamRecord.tombstone()
+              .withKey("k")
+              .withHeader("h", "v")
+              .withTimestamp(time)
+              .withTopic("chosen")
+              .withPartition(2);
+      assertThat(sender.send(full).get().isCommitted()).isTrue();
+    }
+    assertThat(text(pipeline.topic.read(1).get(0).key())).isEqualTo("größe");
+    ConsumerRecord<byte[], byte[]> record = other.read(1).get(0);
+    assertThat(record.value()).isNull();
+    assertThat(
+            List.of(
+                text(record.key()),
+                header(record, "h"),
+                header(record, "rdma.stream"),
+                header(record, "rdma.sequence")))
+        .containsExactly("k", "v", "größe", "2");
+    assertThat(record.partition()).isEqualTo(2);
+    assertThat(record.timestamp()).isEqualTo(time);
+  }
+
+  @Test
+  void aLineThatIsTooLongIsRefusedAloneAndTheCommandFails() throws Exception {
+    Pipeline pipeline = startStreams("rdma.max.record.bytes=10");
+    Program sender = pipeline.stream("s", Files.writeString(newFile(), "a\n12345678901\nb\n"));
+    assertThat(sender.awaitEnd()).isEqualTo(1);
+    assertThat(sender.output())
+        .contains("Record 2 is refused", "rdma.max.record.bytes=10", "committed 2 of 3");
+    assertThat(pipeline.topic.read(2)).extracting(r -> text(r.value())).containsExactly("a", "b");
+  }
+
+  @Test
+  void whatATransformFiltersIsReportedAsDropped() throws Exception {
+    Pipeline pipeline =
+        startStreams(
+            "transforms=f",
+            "transforms.f.type=org.apache.kafka.connect.transforms.Filter",
+            "transforms.f.predicate=p",
+            "predicates=p",
+            "predicates.p.type=org.apache.kafka.connect.transforms.predicates.RecordIsTombstone");
+    try (StreamSender sender = pipeline.sender("s").connect()) {
+      assertThat(
+              List.of(
+                  sender.send(StreamRecord.tombstone()),
+                  sender.send(StreamRecord.of(bytes("kept")))))
+          .extracting(report -> report.get().outcome())
+          .containsExactly(DeliveryReport.Outcome.DROPPED, DeliveryReport.Outcome.COMMITTED);
+    }
+  }
+
+  @Test
+  void aRecordThatTheBrokerRefusesIsPassedByLoweringOurLimit() throws Exception {
+    Pipeline pipeline = startStreams("topic:max.message.bytes=10000");
+    try (StreamSender sender = pipeline.sender("s").connect()) {
+      CompletableFuture<DeliveryReport> poison = sender.send(StreamRecord.of(new byte[20_000]));
+      assertThat(pipeline.awaitFailure()).contains("Unrecoverable exception");
+      CompletableFuture<DeliveryReport> next = sender.send(StreamRecord.of(bytes("next")));
+
+      pipeline.config.put("rdma.max.record.bytes", "9000");
+      worker.api().call("PUT", "/connectors/" + pipeline.name + "/config", pipeline.config);
+
+      assertThat(poison.get().outcome()).isEqualTo(DeliveryReport.Outcome.REFUSED);
+      assertThat(next.get().isCommitted()).isTrue();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"worker-offset-commit.properties", "worker-exactly-once.properties"})
+  void offsetsCanBeReadAlteredAndReset(String workerFile) throws Exception {
+    Pipeline pipeline =
+        prepare(startExtraWorker(new Worker.Launch(workerFile, false)), "streams.json", 1).start();
+    Path file = new NumberedLines(10, 4).writeTo(newFile());
+    pipeline.stream("s", file).awaitSuccess();
+    Wait.until("the offset", () -> pipeline.storedSequence() == 10);
+    assertThat(pipeline.storedOffsets().at("/offsets/0/partition").toString())
+        .isEqualTo("{\"stream\":\"s\"}");
+    pipeline.restartTask();
+    assertThat(pipeline.stream("s", file, "--resume").awaitSuccess()).contains("committed 0 of 0");
+
+    pipeline.stop();
+    assertThatThrownBy(() -> pipeline.alterOffset("s", Map.of("sequence", -1)))
+        .hasMessageContaining("a whole number");
+    pipeline.alterOffset("s", Map.of("sequence", 7));
+    pipeline.order("resume");
+    assertThat(pipeline.stream("s", file, "--resume").awaitSuccess())
+        .contains("after record 7", "committed 3 of 3");
+
+    pipeline.stop();
+    pipeline.resetOffsets();
+    pipeline.order("resume");
+    assertThat(pipeline.stream("s", file, "--resume").awaitSuccess())
+        .contains("committed 10 of 10");
+  }
+}
