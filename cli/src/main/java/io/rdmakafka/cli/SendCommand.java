@@ -79,7 +79,7 @@ final class SendCommand implements Callable<Integer> {
     Usage.require(
         plain.chosen ? !stream.isUsed() : plain.immediate == null,
         plain.chosen
-            ? "--resume, --secret-file and --retry-timeout-ms need --stream."
+            ? "--resume, --secret-file, --retry-timeout-ms and --progress-timeout-ms need --stream."
             : "--immediate needs --plain.");
     connection.check();
     Input input = new Input(files, wholeFile, standardInput);

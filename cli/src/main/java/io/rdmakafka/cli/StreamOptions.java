@@ -51,8 +51,19 @@ final class StreamOptions {
       description = "How long connections may keep failing before it gives up. Default: 5 minutes.")
   @Nullable Long retryTimeoutMillis;
 
+  @Option(
+      names = "--progress-timeout-ms",
+      paramLabel = "MS",
+      description =
+          "How long a task may settle nothing before it tries the next worker. Default: 30"
+              + " seconds.")
+  @Nullable Long progressTimeoutMillis;
+
   boolean isUsed() {
-    return resume || secretFile != null || retryTimeoutMillis != null;
+    return resume
+        || progressTimeoutMillis != null
+        || secretFile != null
+        || retryTimeoutMillis != null;
   }
 
   SenderBuilder toBuilder(ConnectionOptions connection, Map<String, String> environment) {
@@ -69,6 +80,9 @@ final class StreamOptions {
     Optional.ofNullable(retryTimeoutMillis)
         .map(Duration::ofMillis)
         .ifPresent(builder::retryTimeout);
+    Optional.ofNullable(progressTimeoutMillis)
+        .map(Duration::ofMillis)
+        .ifPresent(builder::progressTimeout);
     // Connect trims its settings too.
     String secret =
         (secretFile != null ? read(secretFile) : environment.getOrDefault(SECRET_VARIABLE, ""))

@@ -149,4 +149,12 @@ class BadStreamTest {
           .isEqualTo(CloseCode.WRONG_SECRET);
     }
   }
+
+  @Test
+  void aSenderOfAnotherConnectorIsNotAskedForOurSecret() throws Exception {
+    worker.start("rdma.secret=sesame");
+    try (RawStream raw = new RawStream(worker.port).send(RawStream.hello(1, "other"))) {
+      assertThat(raw.await(Frame.Close.class).code()).isEqualTo(CloseCode.WRONG_CONNECTOR);
+    }
+  }
 }

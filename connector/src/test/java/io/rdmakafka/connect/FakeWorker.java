@@ -62,7 +62,9 @@ final class FakeWorker implements AutoCloseable {
   }
 
   SenderBuilder sender(String stream) {
-    return StreamSender.builder(stream, "127.0.0.1:" + port).transport(TransportKind.FABRIC);
+    return StreamSender.builder(stream, "127.0.0.1:" + port)
+        .transport(TransportKind.FABRIC)
+        .label("input");
   }
 
   List<SourceRecord> poll(int count) throws InterruptedException {
@@ -85,6 +87,10 @@ final class FakeWorker implements AutoCloseable {
   void commit(SourceRecord record) {
     store.put(record.sourcePartition(), Map.copyOf(record.sourceOffset()));
     task.commitRecord(record, WRITTEN);
+  }
+
+  void commitOffsets() {
+    task.commit();
   }
 
   /** Polls until a record that never gets that far has its report. */

@@ -11,6 +11,7 @@ import io.rdmakafka.sender.DeliveryCallback;
 import io.rdmakafka.sender.DeliveryReport;
 import io.rdmakafka.sender.DeliveryReport.Outcome;
 import io.rdmakafka.sender.SendResult;
+import io.rdmakafka.sender.SenderListener;
 import io.rdmakafka.sender.StreamException;
 import io.rdmakafka.sender.StreamException.Reason;
 import io.rdmakafka.sender.StreamRecord;
@@ -179,8 +180,14 @@ class StreamSenderTest {
 
   static Stream<Arguments> refusals() {
     return Stream.of(
-        Arguments.of(StreamRecord.of(new byte[501]), "rdma.max.record.bytes=500"),
-        Arguments.of(StreamRecord.of(new byte[50_000]), "rdma.max.record.bytes=500"),
+        Arguments.of(StreamRecord.of(new byte[9001]), "rdma.max.record.bytes=9000"),
+        Arguments.of(StreamRecord.of(new byte[50_000]), "rdma.max.record.bytes=9000"),
+        Arguments.of(
+            Stream.iterate(SMALL, record -> record.withHeader("", ""))
+                .skip(1001)
+                .findFirst()
+                .orElseThrow(),
+            "1000 headers"),
         Arguments.of(SMALL.withTopic("other"), "rdma.allowed.topics"),
         Arguments.of(SMALL.withPartition(0), "rdma.allowed.partitions=0"),
         Arguments.of(SMALL.withTimestamp(-1), "negative"),
@@ -192,9 +199,9 @@ class StreamSenderTest {
   @ParameterizedTest
   @MethodSource("refusals")
   void aRecordIsRefusedAloneAndAResumeHearsOfIt(StreamRecord bad, String reason) throws Exception {
-    worker.start("rdma.max.record.bytes=500");
+    worker.start("rdma.max.record.bytes=9000 rdma.buffer.size=16384");
     try (StreamSender sender = worker.sender("s").connect()) {
-      for (StreamRecord record : List.of(SMALL, bad, StreamRecord.of(new byte[500]))) {
+      for (StreamRecord record : List.of(SMALL, bad, StreamRecord.of(new byte[9000]))) {
         sender.send(record, collect);
       }
       worker.write(2);
@@ -247,12 +254,83 @@ class StreamSenderTest {
           report -> {
             inCallback.complete(
                 catchThrowableOfType(Throwable.class, () -> sender.flush(Duration.ofDays(1))));
-            throw new IllegalStateException("On purpose.");
+            throw new NoClassDefFoundError("On purpose.");
           });
       sender.send(SMALL, collect);
       worker.write(2);
       assertThat(inCallback.get()).hasMessageContaining("A callback cannot wait");
     }
     assertThat(reports).hasSize(1);
+  }
+
+  @Test
+  void aResumeNeedsALabel() {
+    assertThatThrownBy(worker.sender("s").label("").resume(true)::connect)
+        .hasMessageContaining("needs a label");
+  }
+
+  @Test
+  void aSecondCloseDoesNotPassForSuccessWhileTheFirstWaits() throws Exception {
+    worker.start("");
+    StreamSender sender = worker.sender("s").connect();
+    sender.send(SMALL, collect);
+    CompletableFuture<Void> first =
+        inThread(() -> assertThat(failureOf(sender::close)).isNotNull());
+    await().until(() -> failureOf(() -> sender.trySend(SMALL, collect)) != null);
+    assertThat(failureOf(() -> sender.close(BRIEFLY))).hasMessageContaining("unconfirmed");
+    first.join();
+  }
+
+  @Test
+  void waitingForKafkaInTheHandshakeIsNoFailure() throws Exception {
+    worker.start("rdma.handshake.timeout.ms=500");
+    StreamSender old = worker.sender("s").connect();
+    old.send(SMALL, collect);
+    SourceRecord unsettled = worker.poll(1).get(0);
+    CompletableFuture<String> problem = new CompletableFuture<>();
+    SenderListener listener =
+        new SenderListener() {
+          @Override
+          public void onProblem(String text) {
+            problem.complete(text);
+          }
+        };
+    CompletableFuture<Void> takeover =
+        inThread(
+            () ->
+                worker
+                    .sender("s")
+                    .listener(listener)
+                    .retryTimeout(Duration.ZERO)
+                    .connect()
+                    .close());
+    assertThat(problem.get()).contains("waiting for Kafka");
+    worker.commit(unsettled);
+    takeover.join();
+    assertThat(failureOf(old::close).reason()).isEqualTo(Reason.FENCED);
+  }
+
+  @Test
+  void underOffsetCommitAnAckWaitsForTheStore() throws Exception {
+    worker.start("rdma.repost.on=offset-commit");
+    try (StreamSender sender = worker.sender("s").connect()) {
+      sender.send(SMALL, collect);
+      worker.write(1);
+      assertThatThrownBy(() -> sender.flush(BRIEFLY)).isInstanceOf(TimeoutException.class);
+      worker.commitOffsets();
+    }
+    assertThat(reports).singleElement().matches(DeliveryReport::isCommitted);
+  }
+
+  @Test
+  void whereErrorsAreToleratedAStoredOffsetSkipsNothing() throws Exception {
+    worker.start("errors.tolerance=all");
+    try (StreamSender sender = worker.sender("s").connect()) {
+      sender.send(SMALL, collect);
+      SourceRecord unwritten = worker.poll(1).get(0);
+      worker.store.put(unwritten.sourcePartition(), unwritten.sourceOffset());
+      worker.start("");
+      assertThat(worker.write(1).get(0).sourceOffset().get("sequence")).isEqualTo(1L);
+    }
   }
 }

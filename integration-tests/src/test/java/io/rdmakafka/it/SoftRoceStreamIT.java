@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmakafka.testbed.Program;
 import io.rdmakafka.testbed.Site;
+import io.rdmakafka.testbed.load.Load;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,5 +45,13 @@ class SoftRoceStreamIT extends StreamContract {
     assertThat(failing.awaitEnd()).isEqualTo(1);
     assertThat(hasty.awaitLog("Dropped sender", 1)).contains("rdma.ack.timeout.ms (4)");
     assertThat(failing.output()).contains("rdma.ack.timeout.ms");
+  }
+
+  @Test
+  void aPlainSenderDoesRaiseTheCountOfNotReady() throws Exception {
+    Pipeline pipeline = start("rdma.buffer.count=1");
+    long before = notReadyCount();
+    pipeline.pass(new Load(1, 20, 100));
+    assertThat(notReadyCount()).isGreaterThan(before);
   }
 }

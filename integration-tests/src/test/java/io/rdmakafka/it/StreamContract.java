@@ -132,10 +132,12 @@ abstract class StreamContract extends Cluster {
       long heap = vitals.liveHeap();
       long resident = residentKiB(sender);
       long committed = Load.sent(sender);
+      long refusals = Load.figure(sender, "back-pressure");
       Thread.sleep(OUTAGE.toMillis() * 3 / 4);
       assertThat(vitals.liveHeap()).isLessThan(heap + (4 << 20));
       assertThat(residentKiB(sender)).isLessThan(resident + (8 << 10));
       assertThat(Load.sent(sender)).isEqualTo(committed);
+      assertThat(Load.figure(sender, "back-pressure")).isGreaterThan(refusals);
       Files.createFile(enough);
     } finally {
       broker.signal("CONT");

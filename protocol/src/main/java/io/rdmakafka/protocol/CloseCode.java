@@ -7,6 +7,7 @@ public enum CloseCode {
   RETRY(1),
   WRONG_TASK(2),
   WRONG_CONNECTOR(3),
+  WAITING(4),
   FAILED(128),
   UNKNOWN_VERSION(129),
   MALFORMED(130),

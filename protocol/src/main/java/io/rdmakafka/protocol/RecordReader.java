@@ -83,6 +83,7 @@ public final class RecordReader {
     return value;
   }
 
+  /** Stops at the first header beyond {@link Records#MAX_HEADERS}: refuse such a record. */
   public Extras extras() throws ViolationException {
     return valueStart == fieldsStart ? Extras.NONE : readExtras();
   }
@@ -93,7 +94,7 @@ public final class RecordReader {
     Long timestamp = null;
     ByteBuffer topic = null;
     Integer partition = null;
-    for (Fields fields = fields(); fields.advance(); ) {
+    for (Fields fields = fields(); headers.size() <= Records.MAX_HEADERS && fields.advance(); ) {
       checkField(fields);
       ByteBuffer content = fields.content();
       switch (fields.tag()) {

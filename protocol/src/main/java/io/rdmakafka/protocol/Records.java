@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Encodes records: the lengths of the fields and of the value, and then those two. */
 public final class Records {
+  public static final int MAX_HEADERS = 1000;
   public static final int HEADER_BYTES = 8;
 
   static final int NULL_VALUE = -1;

@@ -27,11 +27,11 @@ public final class ViolationException extends Exception {
     return malformed("a " + frame.getClass().getSimpleName() + " is out of place");
   }
 
-  public static ViolationException wrongConnector(String reached, String expected) {
+  public static ViolationException wrongConnector(String expected) {
     return new ViolationException(
         CloseCode.WRONG_CONNECTOR,
-        "This is the connector \"%s\", but the stream began on \"%s\"."
-            .formatted(Text.printable(reached), Text.printable(expected)));
+        "The stream began on the connector \"%s\", but this is another."
+            .formatted(Text.printable(expected)));
   }
 
   public CloseCode code() {

@@ -115,12 +115,9 @@ final class Backlog {
             connected ? "The connector is waiting for Kafka, or is paused." : problem);
   }
 
-  /** Returns false if that had happened before. */
-  synchronized boolean stopAccepting() {
-    boolean was = accepting;
+  synchronized void stopAccepting() {
     accepting = false;
     notifyAll();
-    return was;
   }
 
   synchronized void requireNoneUnconfirmed() throws StreamException {

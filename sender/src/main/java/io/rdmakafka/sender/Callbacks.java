@@ -18,7 +18,7 @@ final class Callbacks {
       for (long sequence = first; sequence <= last; sequence++) {
         try {
           callback.onReport(new DeliveryReport(sequence, outcome, reason));
-        } catch (RuntimeException | AssertionError e) {
+        } catch (Throwable e) { // Other JVM languages throw checked exceptions too.
           LoggingListener.log.log(System.Logger.Level.ERROR, "A delivery callback failed.", e);
         }
       }

@@ -41,6 +41,9 @@ final class Courier {
   /** Whether every attempt so far has failed on this host, so that waiting would not help. */
   private boolean hopeless = true;
 
+  /** Whether the current attempt has been let in. */
+  private boolean welcomed;
+
   private volatile int maxRecordBytes;
 
   private Courier(Options options, Backlog backlog) {
@@ -97,7 +100,7 @@ final class Courier {
       }
     } catch (StreamException e) {
       backlog.end(e);
-    } catch (InterruptedException | RuntimeException | Error e) {
+    } catch (Throwable e) {
       backlog.end(new StreamException(StreamException.Reason.FAILED, "The sender failed: " + e, e));
     } finally {
       backlog.report();
@@ -118,10 +121,14 @@ final class Courier {
   }
 
   private void attempt(HostAndPort worker) throws StreamException {
+    welcomed = false;
     try (Link link = Link.open(options, backlog, worker)) {
       drive(link, worker);
     } catch (TransportException e) {
       hopeless &= HOST_FAULTS.contains(e.reason());
+      if (welcomed && e.reason() == TransportException.Reason.MEMORY_LOCK_LIMIT) {
+        throw new StreamException(StreamException.Reason.HOST, e.getMessage());
+      }
       int denial = e.getMessage().indexOf(Greeting.DENIED);
       if (e.reason() == TransportException.Reason.REFUSED && denial >= 0) {
         throw new StreamException(
@@ -137,7 +144,6 @@ final class Courier {
 
   private void drive(Link link, HostAndPort worker)
       throws TransportException, ViolationException, StreamException {
-    boolean welcomed = false;
     patience.onConnection(System.nanoTime());
     while (!backlog.hasEnded()) {
       // Taken first, so that a slow callback or a pause of this JVM is not held against the task.
@@ -160,9 +166,12 @@ final class Courier {
         onClose(worker, close.code(), close.reason());
         return;
       }
+      if (welcomed) {
+        patience.onKept(now);
+      }
       link.requireAlive(now);
       if (patience.isStalled(now)) {
-        onStall(worker, welcomed);
+        onStall(worker);
         return;
       }
       link.sendAndRest();
@@ -188,7 +197,7 @@ final class Courier {
     notice = "";
   }
 
-  private void onStall(HostAndPort worker, boolean welcomed) {
+  private void onStall(HostAndPort worker) {
     if (welcomed) {
       note(
           worker,
@@ -215,7 +224,11 @@ final class Courier {
     if (code != CloseCode.WRONG_TASK || !problems.isEmpty()) { // A first redirection is routine.
       note(worker, reason);
     }
-    patience.onFailure(System.nanoTime());
+    if (code == CloseCode.WAITING) {
+      patience.onKafkaAwaited();
+    } else {
+      patience.onFailure(System.nanoTime());
+    }
   }
 
   private void onFailure(HostAndPort worker, String problem) {

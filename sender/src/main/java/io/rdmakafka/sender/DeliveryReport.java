@@ -1,12 +1,7 @@
 package io.rdmakafka.sender;
 
-/**
- * What became of one record.
- *
- * @param sequence its number in the stream's input, from 1
- * @param reason for users to read; empty if it is committed
- */
-public record DeliveryReport(long sequence, Outcome outcome, String reason) {
+/** What became of one record. */
+public final class DeliveryReport {
   /** Only the first says that Kafka has the record. */
   public enum Outcome {
     COMMITTED,
@@ -20,7 +15,36 @@ public record DeliveryReport(long sequence, Outcome outcome, String reason) {
     UNCONFIRMED
   }
 
+  private final long sequence;
+  private final Outcome outcome;
+  private final String reason;
+
+  DeliveryReport(long sequence, Outcome outcome, String reason) {
+    this.sequence = sequence;
+    this.outcome = outcome;
+    this.reason = reason;
+  }
+
+  /** Its number in the stream's input, from 1. */
+  public long sequence() {
+    return sequence;
+  }
+
+  public Outcome outcome() {
+    return outcome;
+  }
+
+  /** For users to read; empty if it is committed. */
+  public String reason() {
+    return reason;
+  }
+
   public boolean isCommitted() {
     return outcome == Outcome.COMMITTED;
+  }
+
+  @Override
+  public String toString() {
+    return ("Record " + sequence + ": " + outcome + ". " + reason).strip();
   }
 }

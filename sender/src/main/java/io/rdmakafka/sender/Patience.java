@@ -4,6 +4,9 @@ import java.time.Duration;
 
 /** Decides when to leave a connection, and when to give up. Times are in nanoseconds. */
 final class Patience {
+  /** Bounds how long a dead host or a replaced task can keep a sender. */
+  private static final int MOST_PATIENT = 8;
+
   private final long progressTimeout;
   private final long retryTimeout;
   private long stallTimeout;
@@ -22,10 +25,21 @@ final class Patience {
     waitingSince = now;
   }
 
-  /** A record has settled, or the sender is let in and has none waiting. */
+  /**
+   * A record has settled, or the sender is let in and has none waiting. The next may be as slow.
+   */
   void onProgress(long now) {
+    stallTimeout = doubled(now - waitingSince);
     waitingSince = now;
-    stallTimeout = progressTimeout;
+    failing = false;
+  }
+
+  /** A task that keeps the sender for long is alive, whatever ends the connection later. */
+  void onKept(long now) {
+    failing &= now - waitingSince < progressTimeout;
+  }
+
+  void onKafkaAwaited() {
     failing = false;
   }
 
@@ -33,11 +47,10 @@ final class Patience {
     return now - waitingSince >= stallTimeout;
   }
 
-  /** A task that kept us this long is alive, and may just be slow. Returns how long that was. */
+  /** The task may just be slow, so it gets longer next time. Returns how long it had. */
   Duration onStall() {
     Duration waited = Duration.ofNanos(stallTimeout);
-    stallTimeout = 2 * Math.min(stallTimeout, Long.MAX_VALUE / 2);
-    failing = false;
+    stallTimeout = doubled(stallTimeout);
     return waited;
   }
 
@@ -48,5 +61,10 @@ final class Patience {
 
   boolean isExhausted(long now) {
     return failing && now - failingSince >= retryTimeout;
+  }
+
+  private long doubled(long time) {
+    double longest = (double) MOST_PATIENT * progressTimeout;
+    return Math.max(progressTimeout, (long) Math.min(2.0 * time, longest));
   }
 }

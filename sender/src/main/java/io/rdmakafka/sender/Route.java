@@ -55,11 +55,9 @@ final class Route {
     ownPort = port;
   }
 
-  /** The rest of the round tries the other workers, and the next one begins with those too. */
+  /** The next round begins with the other workers. */
   void onWelcome(HostAndPort by) {
     ownPort = by.port();
-    tried.clear();
-    tried.add(by);
     workers.sort(Comparator.comparing(worker -> worker.host().equals(by.host())));
   }
 

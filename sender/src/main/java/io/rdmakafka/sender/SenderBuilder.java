@@ -67,6 +67,7 @@ public final class SenderBuilder {
 
   /**
    * Whether to go on where the stream's last sender ended; see {@link StreamSender#resumedAfter}.
+   * It needs a {@link #label}.
    */
   public SenderBuilder resume(boolean resume) {
     this.resume = resume;
@@ -96,8 +97,8 @@ public final class SenderBuilder {
   }
 
   /**
-   * How long a task may settle nothing before the sender looks for its successor. It doubles while
-   * that does not help. By default 30 s.
+   * How long a task may settle nothing before the sender looks for its successor. While that does
+   * not help it doubles, to at most eight times as long. By default 30 s.
    */
   public SenderBuilder progressTimeout(Duration timeout) {
     this.progressTimeout = time(timeout, 1, "The progress timeout");
@@ -130,6 +131,9 @@ public final class SenderBuilder {
 
   /** Waits until the stream's task has let the sender in, for up to the retry timeout. */
   public StreamSender connect() throws StreamException, InterruptedException {
+    require(
+        !resume || !label.isEmpty(),
+        "Resuming needs a label, so that it cannot skip the head of another input.");
     return StreamSender.connect(
         new Options(
             new Outbox.Identity(stream, UUID.randomUUID(), label, resume, secret),

@@ -27,6 +27,7 @@ public final class StreamSender implements AutoCloseable {
 
   private final Backlog backlog;
   private final Courier courier;
+  private volatile boolean closed;
 
   private StreamSender(Backlog backlog, Courier courier) {
     this.backlog = backlog;
@@ -127,15 +128,16 @@ public final class StreamSender implements AutoCloseable {
 
   /**
    * Takes no more records, waits for the reports, and frees everything. An interrupt ends the wait.
-   * Closing again does nothing.
+   * Once one close has ended, another does nothing.
    *
    * @throws StreamException if any record stays {@link DeliveryReport.Outcome#UNCONFIRMED}
    */
   public void close(Duration timeout) throws StreamException {
     courier.requireOtherThread();
-    if (!backlog.stopAccepting()) {
+    if (closed) {
       return;
     }
+    backlog.stopAccepting();
     String why = "The sender is closed.";
     try {
       why = backlog.awaitReports(timeout) ? why : why + " " + backlog.explainWait(timeout);
@@ -144,6 +146,7 @@ public final class StreamSender implements AutoCloseable {
       why = "The sender's close was interrupted.";
     } finally {
       courier.stop(why);
+      closed = true;
     }
     backlog.requireNoneUnconfirmed();
   }

@@ -24,10 +24,27 @@ class PatienceTest {
   void aSlowTaskGetsLongerEachTimeAndIsNeverGivenUp() {
     patience.onFailure(0);
     assertThat(patience.isStalled(10)).isTrue();
+    patience.onKept(10);
     patience.onStall();
     patience.onConnection(1000);
     assertThat(List.of(patience.isStalled(1019), patience.isStalled(1020)))
         .containsExactly(false, true);
     assertThat(patience.isExhausted(1020)).isFalse();
+  }
+
+  @Test
+  void aDeadHostIsLeftWithinEightTimeouts() {
+    for (int i = 0; i < 100; i++) {
+      patience.onStall();
+    }
+    assertThat(List.of(patience.isStalled(79), patience.isStalled(80)))
+        .containsExactly(false, true);
+  }
+
+  @Test
+  void aRecordGetsTwiceAsLongAsTheLastOneTook() {
+    patience.onProgress(15);
+    assertThat(List.of(patience.isStalled(44), patience.isStalled(45)))
+        .containsExactly(false, true);
   }
 }

@@ -40,4 +40,11 @@ class RouteTest {
     route.onProgress();
     assertThat(route.beginRound()).isBetween(25L, 50L);
   }
+
+  @Test
+  void aRoundEndsThoughEveryWorkerWelcomes() {
+    route.onWelcome(route.next());
+    route.onWelcome(route.next());
+    assertThat(restOfRound()).isEmpty();
+  }
 }

@@ -20,6 +20,7 @@ public record Site(Machine machine, TransportKind transport, String receiverIp, 
   public Map<String, String> connectorConfig(Path file, String topic, int port) throws IOException {
     Map<String, String> config = Project.connectorConfig(file);
     config.put("topic", topic);
+    config.replace("offsets.storage.topic", topic + "-offsets");
     config.put("rdma.transport", transport.toString());
     config.put("rdma.listen.address", receiverIp);
     config.put("rdma.listen.port", Integer.toString(port));

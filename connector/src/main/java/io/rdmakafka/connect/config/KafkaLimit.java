@@ -12,7 +12,7 @@ import java.util.List;
  */
 record KafkaLimit(String name, long bytes, boolean raw) {
   /** More than the key and headers that we add and the batch's framing take together. */
-  private static final int RECORD_OVERHEAD = 1024;
+  private static final int RECORD_OVERHEAD = 2048;
 
   static List<KafkaLimit> all(ConnectSettings connect) {
     return List.of(

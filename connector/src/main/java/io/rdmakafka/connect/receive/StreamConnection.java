@@ -118,7 +118,10 @@ final class StreamConnection extends Connection {
       session.close(CloseCode.RETRY, dock.log.full());
     } else if (handshake.millisSinceChange(this, nowMillis)
         >= dock.settings.handshakeTimeout().toMillis()) {
-      session.close(CloseCode.RETRY, dock.log.slowHandshake(state == State.CLAIMING));
+      boolean waitsForKafka = state == State.CLAIMING;
+      session.close(
+          waitsForKafka ? CloseCode.WAITING : CloseCode.RETRY,
+          dock.log.slowHandshake(waitsForKafka));
     }
   }
 

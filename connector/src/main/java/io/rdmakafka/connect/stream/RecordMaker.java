@@ -12,6 +12,7 @@ import io.rdmakafka.connect.records.RecordKey;
 import io.rdmakafka.connect.settle.Receipt;
 import io.rdmakafka.connect.settle.TrackedRecord;
 import io.rdmakafka.protocol.RecordReader;
+import io.rdmakafka.protocol.Records;
 import io.rdmakafka.protocol.Text;
 import io.rdmakafka.protocol.ViolationException;
 import java.nio.ByteBuffer;
@@ -38,6 +39,9 @@ final class RecordMaker {
       this.reason = reason;
     }
   }
+
+  private static final String TOO_MANY_HEADERS =
+      "It has more than " + Records.MAX_HEADERS + " headers.";
 
   private final String topic;
   private final Map<ByteBuffer, String> allowedTopics = new HashMap<>();
@@ -83,6 +87,7 @@ final class RecordMaker {
       throws RefusedException, ViolationException {
     require(reader.size() <= maxBytes, tooLarge);
     RecordReader.Extras extras = reader.extras();
+    require(extras.headers().size() <= Records.MAX_HEADERS, TOO_MANY_HEADERS);
     Integer partition = extras.partition();
     require(partition == null || (partition >= 0 && partition < allowedPartitions), wrongPartition);
     Long timestamp = extras.timestamp();

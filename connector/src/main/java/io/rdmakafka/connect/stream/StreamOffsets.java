@@ -46,7 +46,11 @@ public final class StreamOffsets {
     if (!NAMES.containsAll(offset.keySet())) {
       throw new ConnectException("A stream's offset has no other fields than " + NAMES + ".");
     }
-    read(offset);
+    Checkpoint checkpoint = read(offset);
+    if (Math.max(checkpoint.sequence(), checkpoint.epoch()) > MAX_NUMBER) {
+      throw new ConnectException(
+          "A stream's sequence and epoch must be a whole number from 0 to 2^61.");
+    }
   }
 
   /** Throws a {@link ConnectException} for an offset that is not a stream's. */
@@ -97,8 +101,8 @@ public final class StreamOffsets {
     Object value = offset.get(name);
     long number =
         value instanceof Long || value instanceof Integer ? ((Number) value).longValue() : -1;
-    if (value != null && (number < 0 || number > MAX_NUMBER)) {
-      throw wrong(name, "a whole number from 0 to 2^61");
+    if (value != null && number < 0) {
+      throw wrong(name, "a whole number, 0 or more");
     }
     return Math.max(0, number);
   }

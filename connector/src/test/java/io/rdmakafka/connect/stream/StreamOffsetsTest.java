@@ -52,4 +52,10 @@ class StreamOffsetsTest {
     assertThatThrownBy(() -> StreamOffsets.check(partition, Map.of("sequence", "1")))
         .hasMessageContaining("whole number");
   }
+
+  @Test
+  void anyCounterThatTheProtocolAllowsIsReadBack() {
+    Checkpoint highest = new Checkpoint(1L << 62, new UUID(1, 2), "in", 1L << 62, 0, false);
+    assertThat(StreamOffsets.read(StreamOffsets.write(highest))).isEqualTo(highest);
+  }
 }

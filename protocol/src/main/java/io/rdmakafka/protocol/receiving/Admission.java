@@ -113,6 +113,11 @@ final class Admission {
           "Cannot resume: under errors.tolerance=all, a position can cover records that were never"
               + " written. Send from the start, and set it to none to resume in future.");
     }
+    if (hello.label().isEmpty()) {
+      throw new ViolationException(
+          CloseCode.CANNOT_RESUME,
+          "Cannot resume without a label, which tells this input from others.");
+    }
     if (known != null && known.label() != null && !known.label().equals(hello.label())) {
       throw new ViolationException(
           CloseCode.CANNOT_RESUME,

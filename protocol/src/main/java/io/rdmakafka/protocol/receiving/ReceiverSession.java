@@ -195,6 +195,10 @@ public final class ReceiverSession {
   private void onHello(Frame.Hello first, ByteBuffer message) throws ViolationException {
     window = new ReplyWindow(first.replyBuffers());
     hello = first;
+    // Before any challenge: another connector's secret would end the sender for good.
+    if (!first.connector().isEmpty() && !first.connector().equals(terms.connector())) {
+      throw ViolationException.wrongConnector(first.connector());
+    }
     if (terms.secret() == null) {
       claim();
     } else {
@@ -213,10 +217,7 @@ public final class ReceiverSession {
   }
 
   private void claim() throws ViolationException {
-    String expected = hello().connector();
-    if (!expected.isEmpty() && !expected.equals(terms.connector())) {
-      throw ViolationException.wrongConnector(terms.connector(), expected);
-    }
+
     int owner = terms.placement().ownerOf(hello().stream());
     if (owner != terms.task()) {
       throw new ViolationException(

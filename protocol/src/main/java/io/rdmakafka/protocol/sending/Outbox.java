@@ -83,7 +83,7 @@ public final class Outbox {
       return;
     }
     if (!welcome.connector().equals(connector)) {
-      throw ViolationException.wrongConnector(welcome.connector(), connector);
+      throw ViolationException.wrongConnector(connector);
     }
     require(welcome.epoch() == epoch, "a welcome changes the epoch");
     require(

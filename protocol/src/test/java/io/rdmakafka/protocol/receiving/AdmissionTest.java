@@ -73,4 +73,18 @@ class AdmissionTest {
     assertThat(refusal(fresh(true), null, true)).isEqualTo(CloseCode.CANNOT_RESUME);
     assertThat(refusal(fresh(true), lossy, false)).isEqualTo(CloseCode.CANNOT_RESUME);
   }
+
+  @Test
+  void aResumeTakesTheStoreWhereTheStreamHasGoneOnElsewhere() throws ViolationException {
+    assertThat(Admission.decide(fresh(true), at(4, OTHER, 8), at(4, OTHER, 9), false))
+        .isEqualTo(at(5, US, 9));
+    assertThat(Admission.decide(fresh(true), at(4, OTHER, 8), at(5, new UUID(0, 3), 2), false))
+        .isEqualTo(at(6, US, 2));
+  }
+
+  @Test
+  void aResumeNeedsALabel() {
+    assertThat(refusal(new Frame.Hello(US, 0, 0, 0, 0, 4, true, "s", "", ""), null, false))
+        .isEqualTo(CloseCode.CANNOT_RESUME);
+  }
 }

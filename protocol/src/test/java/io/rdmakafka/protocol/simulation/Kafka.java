@@ -15,6 +15,10 @@ final class Kafka {
   final boolean exactlyOnce;
   final boolean filters;
   Checkpoint stored;
+
+  /** Two senders have run at once. Each may then write the records of their one input. */
+  boolean hasSeenRivals;
+
   private final Set<ByteBuffer> values = new HashSet<>();
   private final Map<UUID, Long> lastWritten = new HashMap<>();
 
@@ -24,10 +28,11 @@ final class Kafka {
   }
 
   void write(byte[] value, Checkpoint offset) {
-    values.add(ByteBuffer.wrap(value));
+    boolean isNew = values.add(ByteBuffer.wrap(value));
     Long before = lastWritten.put(offset.incarnation(), offset.sequence());
     if (exactlyOnce) {
       assertThat(before == null || before < offset.sequence()).as("once, and in order").isTrue();
+      assertThat(isNew || hasSeenRivals).as("once, also across a resume").isTrue();
       stored = offset;
     }
   }

@@ -83,7 +83,10 @@ final class StreamSimulation {
         senders.clear();
         startSender();
       }
-      default -> startSender();
+      default -> {
+        kafka.hasSeenRivals = true;
+        startSender();
+      }
     }
   }
 

@@ -98,9 +98,13 @@ public final class LoadStreams implements Callable<Integer> {
         for (; number < end; number++) {
           messages.fill(message, index, number);
           StreamRecord record = StreamRecord.of(message);
-          if (sender.trySend(record, unheeded) == SendResult.BACK_PRESSURE) {
+          while (sender.trySend(record, unheeded) == SendResult.BACK_PRESSURE) {
             backPressure.incrementAndGet();
-            sender.send(record, unheeded);
+            if (until == null) {
+              sender.send(record, unheeded);
+              break;
+            }
+            Thread.sleep(5); // Keeps asking, so that an outage shows in the count.
           }
         }
       }
