@@ -11,9 +11,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.TestInstance;
 
@@ -39,10 +41,11 @@ abstract class Cluster {
   }
 
   @AfterEach
-  void cleanUp() throws Exception {
-    while (!afterTest.isEmpty()) {
-      afterTest.pop().close();
-    }
+  void cleanUp() {
+    List<AutoCloseable> resources = List.copyOf(afterTest);
+    afterTest.clear();
+    // One that fails must not leave the others to the next test.
+    Assertions.assertAll(resources.stream().map(resource -> resource::close));
   }
 
   @AfterAll

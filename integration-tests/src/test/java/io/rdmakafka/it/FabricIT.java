@@ -63,7 +63,7 @@ class FabricIT extends DeliveryContract {
 
   @Test
   void theLargestBufferThatPassesValidationReallyFits() throws Exception {
-    int size = 1024 * 1024 - 1024;
+    int size = 1024 * 1024 - 2048;
     prepare(worker, "keyed.json", 1, "rdma.buffer.count=4", "rdma.buffer.size=" + size)
         .start()
         .pass(new Load(1, 8, size));

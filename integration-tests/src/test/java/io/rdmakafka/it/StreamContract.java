@@ -17,7 +17,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** What streams do in a real worker, on either transport. */
 abstract class StreamContract extends Cluster {
@@ -70,6 +72,7 @@ abstract class StreamContract extends Cluster {
   }
 
   @Test
+  @Timeout(value = 40, unit = TimeUnit.MINUTES)
   void withExactlyOnceTenKillsLeaveEachRecordOnceAndInOrder() throws Exception {
     Worker victim =
         startExtraWorker(

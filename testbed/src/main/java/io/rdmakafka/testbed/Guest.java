@@ -61,10 +61,14 @@ public final class Guest extends Machine {
     emulator.getOutputStream().flush();
   }
 
-  /** Under emulation, the optimising compiler costs more than it earns. */
+  /** Under emulation, the optimising compiler and the verifier cost more than they earn. */
   @Override
   List<String> jvmFlags() {
-    return List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+    return List.of(
+        "-XX:TieredStopAtLevel=1",
+        "-XX:+UseSerialGC",
+        "-XX:+UnlockDiagnosticVMOptions",
+        "-XX:-BytecodeVerificationRemote");
   }
 
   @Override

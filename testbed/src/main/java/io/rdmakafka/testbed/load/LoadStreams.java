@@ -104,7 +104,7 @@ public final class LoadStreams implements Callable<Integer> {
               sender.send(record, unheeded);
               break;
             }
-            Thread.sleep(5); // Keeps asking, so that an outage shows in the count.
+            Thread.sleep(100); // Keeps asking, so that an outage shows in the count.
           }
         }
       }
