@@ -24,6 +24,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <kafka.version>4.4.0</kafka.version>
     <slf4j.version>1.7.36</slf4j.version>
+    <!-- Its Avro converter serves the tests, and is not shipped. -->
+    <apicurio.version>2.6.13.Final</apicurio.version>
     <!-- The repository's root, for tests that read config/, docs/ and scripts/. -->
     <root.dir>${project.basedir}/..</root.dir>
     <skipTests>false</skipTests>
@@ -53,6 +55,18 @@
         <groupId>io.rdmakafka</groupId>
         <artifactId>rdma-kafka-sender</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.avro</groupId>
+        <artifactId>avro</artifactId>
+        <version>1.12.2</version>
+        <exclusions>
+          <!-- Only for container files, which payloads are not. -->
+          <exclusion>
+            <groupId>org.apache.commons</groupId>
+            <artifactId>commons-compress</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
       <dependency>
         <groupId>info.picocli</groupId>

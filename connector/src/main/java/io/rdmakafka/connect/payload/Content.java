@@ -1,0 +1,16 @@
+package io.rdmakafka.connect.payload;
+
+import org.apache.kafka.connect.data.SchemaAndValue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a payload gives its record.
+ *
+ * @param key null if no field gives it
+ * @param heapBytes about how much of the heap it takes
+ */
+public record Content(
+    SchemaAndValue value, @Nullable SchemaAndValue key, @Nullable Long timestamp, long heapBytes) {
+  /** A null value has no schema, or converters would wrap it. */
+  public static final Content TOMBSTONE = new Content(SchemaAndValue.NULL, null, null, 0);
+}

@@ -1,0 +1,68 @@
+package io.rdmakafka.connect.payload;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rdmakafka.connect.payload.TimestampField.Unit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class FieldsTest {
+  private static final long NOW = 1_800_000_000_000L;
+
+  private static Content read(String json, KeyField key, TimestampField timestamp)
+      throws PayloadException {
+    Decoder decoder = new JsonDecoder(UTF_8, JsonNumbers.EXACT, 9, false);
+    return new PayloadReader(decoder, new Budget(100, "Too large."), false, key, timestamp)
+        .read(json.getBytes(UTF_8), PayloadReader.Given.NOTHING, NOW);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          1700000000.123                 | S  | 1700000000123
+          1700000000.123999999           | S  | 1700000000123
+          1700000000123                  | MS | 1700000000123
+          1700000000123999               | US | 1700000000123
+          1700000000123999999            | NS | 1700000000123
+          "2023-11-14T23:13:20.123+01:00" |   | 1700000000123
+          null                           | S  | null
+          1700000000123                  | S  | Check record.timestamp.unit
+          1700000000123                  | US | before record.timestamp.min.ms
+          1700000000                     |    | needs record.timestamp.unit
+          "2023-11-14T23:13:20"          |    | with a zone
+          "+999999999-01-01T00:00:00Z"   |    | with a zone
+          true                           | S  | no time
+          """)
+  void timestamps(String value, Unit unit, String expected) {
+    String found;
+    try {
+      found =
+          String.valueOf(
+              read(
+                      "{\"t\":" + value + "}",
+                      null,
+                      new TimestampField(FieldPath.parse("t"), unit, 31_536_000_000L, 0))
+                  .timestamp());
+    } catch (PayloadException e) {
+      found = e.getMessage();
+    }
+    assertThat(found).matches(expected + "|Bad payload in t: .*" + expected + ".*");
+  }
+
+  @Test
+  void keys() throws PayloadException {
+    KeyField key = new KeyField(FieldPath.parse("a.b"), false, true);
+    assertThat(read("{\"a\":{\"b\":7}}", key, null).key().value()).isEqualTo(7L);
+    assertThatThrownBy(() -> read("{\"a\":null}", key, null)).hasMessageContaining("key is null");
+    assertThatThrownBy(() -> read("{\"a\":1}", key, null)).hasMessageContaining("no field a.b");
+    assertThatThrownBy(() -> read("{\"a\":{\"b\":[]}}", key, null))
+        .hasMessageContaining("one value");
+    String twiceTooLong = "{\"a\":{\"b\":\"" + "x".repeat(60) + "\"}}";
+    assertThatThrownBy(() -> read(twiceTooLong, key, null)).hasMessageContaining("Too large");
+  }
+}
