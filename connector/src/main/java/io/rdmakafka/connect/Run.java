@@ -1,10 +1,13 @@
 package io.rdmakafka.connect;
 
 import io.rdmakafka.connect.config.Settings;
+import io.rdmakafka.connect.payload.PayloadReader;
 import io.rdmakafka.connect.plain.PlainOffsets;
 import io.rdmakafka.connect.plain.PlainUnpacker;
 import io.rdmakafka.connect.receive.Delivery;
 import io.rdmakafka.connect.receive.Receiver;
+import io.rdmakafka.connect.records.ErrorPolicy;
+import io.rdmakafka.connect.records.Harvest;
 import io.rdmakafka.connect.records.Unpacker;
 import io.rdmakafka.connect.settle.Ledger;
 import io.rdmakafka.connect.settle.OffsetStore;
@@ -13,7 +16,6 @@ import io.rdmakafka.connect.settle.RepostOn;
 import io.rdmakafka.connect.settle.TrackedRecord;
 import io.rdmakafka.connect.stream.StreamUnpacker;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.TimeUnit;
@@ -42,10 +44,12 @@ final class Run {
   private static final long MAX_WITHHELD_BYTES = 128 << 20;
 
   private final int maxInflight;
+  private final long maxInflightBytes;
   private final long poolBytes;
   private final RepostOn repostOn;
   private final Receiver receiver;
   private final Ledger ledger;
+  private final ErrorPolicy policy;
   private final Unpacker plain;
   private final Unpacker streams;
   private final OffsetStore store;
@@ -63,23 +67,28 @@ final class Run {
     maxInflight = settings.maxInflightRecords();
     poolBytes = settings.poolBytes();
     repostOn = settings.repostOn();
+    maxInflightBytes = settings.maxInflightBytes();
+    // These read schema files, so they fail before there is anything to close.
+    PayloadReader payloads = settings.payload().reader();
+    policy = settings.payload().errorPolicy();
     store = new OffsetStore("rdma-offsets-" + (settings.listenPort() + taskIndex), context);
     receiver = Receiver.start(settings, taskIndex, taskCount, store);
     ledger = new Ledger(repostOn, this::onSettled);
     offsetWatcher = new OffsetWatcher(store, ledger);
-    plain = new PlainUnpacker(settings, new PlainOffsets(taskIndex), ledger, receiver::release);
-    streams = new StreamUnpacker(settings, ledger, receiver::release);
+    plain =
+        new PlainUnpacker(
+            settings, payloads, policy, new PlainOffsets(taskIndex), receiver::release);
+    streams = new StreamUnpacker(settings, payloads, policy, receiver::release);
   }
 
   List<SourceRecord> poll() throws InterruptedException {
     pollingThread = Thread.currentThread();
     ledger.onPoll();
     checkWithheld();
-    int unsettled = ledger.unsettled();
-    if (unsettled >= maxInflight) {
+    if (!hasRoom()) {
       awaitRoom();
     } else if (unpacking.isEmpty()) {
-      receiver.inbox().await(unsettled > 0 ? BUSY_WAIT_MILLIS : IDLE_WAIT_MILLIS);
+      receiver.inbox().await(ledger.unsettled() > 0 ? BUSY_WAIT_MILLIS : IDLE_WAIT_MILLIS);
     }
     return takeRecords();
   }
@@ -104,6 +113,7 @@ final class Run {
     stopped = true;
     receiver.close();
     store.close();
+    policy.logTotal();
     // Stream senders send again what was not acknowledged.
     long neverPolled =
         Stream.concat(unpacking.stream(), receiver.inbox().remaining().stream())
@@ -132,19 +142,23 @@ final class Run {
     if (unpacking.isEmpty()) {
       receiver.inbox().drainTo(unpacking, room, POLL_BYTES);
     }
-    List<SourceRecord> records = new ArrayList<>(unpacking.size());
-    while (!unpacking.isEmpty() && records.size() < room) {
+    Harvest harvest = new Harvest(ledger, room, maxInflightBytes - ledger.unsettledBytes());
+    while (!unpacking.isEmpty() && !harvest.isFull()) {
       Delivery delivery = unpacking.element();
-      if ((delivery.batch() == null ? plain : streams).unpack(delivery, room, records)) {
+      if ((delivery.batch() == null ? plain : streams).unpack(delivery, harvest)) {
         unpacking.remove();
       }
     }
-    return records;
+    return harvest.records();
+  }
+
+  private boolean hasRoom() {
+    return ledger.unsettled() < maxInflight && ledger.unsettledBytes() < maxInflightBytes;
   }
 
   private void awaitRoom() {
     waitingForRoom = true;
-    if (ledger.unsettled() >= maxInflight) {
+    if (!hasRoom()) {
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(BUSY_WAIT_MILLIS));
     }
     waitingForRoom = false;

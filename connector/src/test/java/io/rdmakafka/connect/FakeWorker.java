@@ -3,12 +3,16 @@ package io.rdmakafka.connect;
 import io.rdmakafka.sender.DeliveryReport;
 import io.rdmakafka.sender.SenderBuilder;
 import io.rdmakafka.sender.StreamSender;
+import io.rdmakafka.transport.PlainSender;
 import io.rdmakafka.transport.TransportKind;
+import io.rdmakafka.transport.TransportOptions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Proxy;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -65,6 +69,19 @@ final class FakeWorker implements AutoCloseable {
     return StreamSender.builder(stream, "127.0.0.1:" + port)
         .transport(TransportKind.FABRIC)
         .label("input");
+  }
+
+  PlainSender plainSender() throws IOException {
+    return PlainSender.connect(
+        new TransportOptions(TransportKind.FABRIC, LOOPBACK),
+        new InetSocketAddress(LOOPBACK, port),
+        4096,
+        Duration.ofMinutes(1));
+  }
+
+  boolean pollsNothing() throws InterruptedException {
+    pollOnce();
+    return polled.isEmpty();
   }
 
   List<SourceRecord> poll(int count) throws InterruptedException {

@@ -17,13 +17,17 @@ class RdmaSourceConnectorTest {
   private static final String RAW =
       "value.converter=org.apache.kafka.connect.converters.ByteArrayConverter";
 
+  private static final String STRUCT =
+      "payload.format=struct payload.struct.byte.order=big"
+          + " payload.struct.layout=u64/**/n;byte/**/b[2];bool/**/v[2]";
+
   private final RdmaSourceConnector connector = new RdmaSourceConnector();
 
   /** Reads {@code name=value} pairs with spaces between. */
   static Map<String, String> config(String pairs) {
     Map<String, String> config = new HashMap<>(Map.of("topic", "t"));
     Pattern.compile("(\\S+?)=(\\S*)")
-        .matcher(pairs)
+        .matcher(pairs.replace("STRUCT", STRUCT))
         .results()
         .forEach(pair -> config.put(pair.group(1), pair.group(2)));
     return config;
@@ -42,6 +46,8 @@ class RdmaSourceConnectorTest {
       strings = {
         "",
         "rdma.buffer.count=1",
+        "STRUCT payload.split=fixed record.key.field=n record.timestamp.field=n"
+            + " record.timestamp.unit=NS",
         "rdma.transport=Fabric rdma.listen.address=0.0.0.0 rdma.repost.on=OFFSET-COMMIT",
         "record.headers=Sender,receive-time record.key=immediate",
         "rdma.buffer.size=1000000 " + RAW,
@@ -83,6 +89,35 @@ class RdmaSourceConnectorTest {
           rdma.bufer.count=3                           | rdma.bufer.count     | no setting
           record.key=sender key.converter=ByteArray    | record.key           | StringConverter
           value.converter=org.apache.kafka.connect.storage.StringConverter | payload.format | ByteArrayConverter
+          payload.format=json value.converter=ByteArray | payload.format | JsonConverter
+          payload.format=json value.converter=String | payload.format | Java's description
+          payload.format=avro | payload.avro.schema | payload.avro.schema.file
+          payload.format=avro payload.avro.schema={ | payload.avro.schema | Line 1
+          payload.format=avro payload.avro.schema.file=pom.xml | payload.avro.schema.file | ends in .avsc
+          payload.format=avro payload.avro.encoding=confluent | payload.avro.schema.folder | needs
+          payload.avro.schema="int" | payload.avro.schema | payload.format=avro
+          payload.format=struct payload.struct.layout=u8/**/a | payload.struct.byte.order | needs
+          payload.charset=utf-9 | payload.charset | Java has
+          payload.format=string payload.charset=UTF-16 payload.split=lines | payload.charset | LF
+          payload.split=fixed | payload.split.size | needs
+          payload.split=delimiter payload.split.delimiter=, | payload.split.delimiter | hexadecimal
+          payload.on.error=dead-letter | payload.dead.letter.topic | needs
+          payload.on.error=dead-letter payload.dead.letter.topic=t | payload.dead.letter.topic | of their own
+          payload.on.error=dead-letter payload.dead.letter.topic=d transforms=x transforms.x.type=Cast$Value | payload.on.error | HasHeaderKey
+          record.key.field=a | record.key.field | json, avro or struct
+          record.topic.immediate.bits=0:7 record.topic.immediate.table=0=a | record.topic.immediate.bits | as 7:4
+          record.topic.immediate.bits=1:0 record.topic.immediate.table=4=a | record.topic.immediate.table | at most 3
+          record.topic.immediate.table=1=a,0x1=b | record.topic.immediate.table | twice
+          record.topic.immediate.table=1=a/b | record.topic.immediate.table | letters
+          STRUCT payload.split=fixed payload.split.size=16 | payload.split.size | takes 12 bytes
+          record.topic.immediate.bits=7:0 | record.topic.immediate.bits | needs
+          STRUCT record.key.field=n key.converter=LongConverter | record.key.field | any other type
+          STRUCT record.key.field=m | record.key.field | no such field
+          STRUCT record.key.field=v | record.key.field | one value
+          STRUCT record.key.field=b | record.key.field | ByteArrayConverter
+          STRUCT record.key.field=n key.converter=ByteArray | record.key.field | StringConverter
+          STRUCT record.timestamp.field=n | record.timestamp.field | record.timestamp.unit
+          STRUCT record.timestamp.field=b | record.timestamp.field | a number or a text
           """)
   void refuses(String pairs, String setting, String message) {
     Map<String, String> errors = errors(config(pairs));
@@ -111,6 +146,10 @@ class RdmaSourceConnectorTest {
   @ParameterizedTest
   @CsvSource({
     "errors.tolerance=ALL, errors.tolerance",
+    "payload.format=json, cannot see whether",
+    "payload.format=json value.converter=AvroConverter, have no schema",
+    "STRUCT value.converter=JsonConverter, decimal.format",
+    "payload.on.error=dead-letter payload.dead.letter.topic=d transforms=x, also get dead letters",
     "producer.override.acks=1, acks=1",
     "producer.override.max.in.flight.requests.per.connection=5, enable.idempotence"
   })

@@ -188,6 +188,7 @@ class StreamSenderTest {
                 .findFirst()
                 .orElseThrow(),
             "1000 headers"),
+        Arguments.of(SMALL.withHeader("rdma.error", ""), "only for dead letters"),
         Arguments.of(SMALL.withTopic("other"), "rdma.allowed.topics"),
         Arguments.of(SMALL.withPartition(0), "rdma.allowed.partitions=0"),
         Arguments.of(SMALL.withTimestamp(-1), "negative"),

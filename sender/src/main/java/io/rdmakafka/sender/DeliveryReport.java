@@ -5,7 +5,10 @@ public final class DeliveryReport {
   /** Only the first says that Kafka has the record. */
   public enum Outcome {
     COMMITTED,
-    /** Connect left it out, by a transform or under {@code errors.tolerance=all}. */
+    /**
+     * It was left out by a transform, or under {@code errors.tolerance=all} or {@code
+     * payload.on.error=skip}.
+     */
     DROPPED,
     /** It broke one of the connector's rules or limits. */
     REFUSED,

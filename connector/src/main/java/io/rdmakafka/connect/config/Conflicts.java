@@ -6,7 +6,6 @@ import static io.rdmakafka.connect.config.Definition.LISTEN_ADDRESS;
 import static io.rdmakafka.connect.config.Definition.LISTEN_PORT;
 import static io.rdmakafka.connect.config.Definition.MAX_CONNECTIONS;
 import static io.rdmakafka.connect.config.Definition.MAX_RECORD_BYTES;
-import static io.rdmakafka.connect.config.Definition.PAYLOAD_FORMAT;
 import static io.rdmakafka.connect.config.Definition.READ_BUFFER_BYTES;
 import static io.rdmakafka.connect.config.Definition.RECORD_HEADERS;
 import static io.rdmakafka.connect.config.Definition.RECORD_KEY;
@@ -42,6 +41,7 @@ public final class Conflicts {
     conflicts.checkConverters();
     conflicts.checkRecordSize();
     conflicts.checkSenders();
+    new PayloadConflicts(conflicts.settings, conflicts.connect, conflicts::add).check();
     return conflicts.found;
   }
 
@@ -104,12 +104,7 @@ public final class Conflicts {
     if (connect.hasTransforms()) {
       return;
     }
-    if (connect.usesConverter("value.converter", "String")) {
-      add(
-          PAYLOAD_FORMAT,
-          "StringConverter would write each payload's Java identity in place of its bytes. Set"
-              + " value.converter=org.apache.kafka.connect.converters.ByteArrayConverter.");
-    }
+
     if (settings.key() != RecordKey.NONE && connect.usesConverter("key.converter", "ByteArray")) {
       add(
           RECORD_KEY,

@@ -1,9 +1,12 @@
 package io.rdmakafka.connect.config;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.stream.Stream;
 
 /**
  * Connect's own settings, as far as a connector's config shows them. Connect validates them, so a
@@ -11,11 +14,20 @@ import java.util.OptionalLong;
  */
 record ConnectSettings(Map<String, String> properties) {
   static final String PRODUCER = "producer.override.";
+  static final String VALUE_CONVERTER = "value.converter";
 
-  /** In lower case, and empty if absent. */
+  /** Empty if absent. */
+  String stripped(String name) {
+    return Objects.requireNonNullElse(properties.get(name), "").strip();
+  }
+
+  /** The same in lower case. */
   String text(String name) {
-    String value = properties.get(name);
-    return value == null ? "" : value.strip().toLowerCase(Locale.ROOT);
+    return stripped(name).toLowerCase(Locale.ROOT);
+  }
+
+  boolean namesConverter(String name) {
+    return !text(name).isEmpty();
   }
 
   OptionalLong number(String name) {
@@ -40,11 +52,27 @@ record ConnectSettings(Map<String, String> properties) {
 
   /** Of Kafka's own transforms, only Filter drops records. Any other might. */
   boolean mayFilter() {
-    return hasTransforms()
-        && Arrays.stream(String.valueOf(properties.get("transforms")).split(","))
-            .map(alias -> text("transforms." + alias.strip() + ".type"))
-            .anyMatch(
-                type ->
-                    !type.matches("org\\.apache\\.kafka\\.connect\\.transforms\\.(?!filter).*"));
+    return transforms()
+        .map(alias -> text("transforms." + alias + ".type"))
+        .anyMatch(
+            type -> !type.matches("org\\.apache\\.kafka\\.connect\\.transforms\\.(?!filter).*"));
+  }
+
+  List<String> transformsWithoutPredicate() {
+    return transforms()
+        .filter(alias -> text("transforms." + alias + ".predicate").isEmpty())
+        .toList();
+  }
+
+  /** Tells whether it is, by Kafka's naming, one of those that work on a value's fields. */
+  boolean transformsFields(String alias) {
+    return text("transforms." + alias + ".type").matches(".*\\$value|.*\\.valuetokey")
+        && !text("transforms." + alias + ".type").endsWith(".hoistfield$value");
+  }
+
+  Stream<String> transforms() {
+    return Arrays.stream(stripped("transforms").split(","))
+        .map(String::strip)
+        .filter(alias -> !alias.isEmpty());
   }
 }

@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 /** The settings' names, defaults and documentation. docs/settings.md is generated from here. */
 public final class Definition {
   public static final String TOPIC = "topic";
-  public static final String PAYLOAD_FORMAT = "payload.format";
   public static final String RECORD_KEY = "record.key";
   public static final String RECORD_HEADERS = "record.headers";
   public static final String TRANSPORT = "rdma.transport";
@@ -34,6 +33,7 @@ public final class Definition {
   public static final String REPOST_ON = "rdma.repost.on";
   public static final String MAX_CONNECTIONS = "rdma.max.connections";
   public static final String MAX_INFLIGHT_RECORDS = "rdma.max.inflight.records";
+  public static final String MAX_INFLIGHT_BYTES = "rdma.max.inflight.bytes";
   public static final String SENDER_KINDS = "rdma.sender.kinds";
   public static final String ALLOWED_SENDERS = "rdma.allowed.senders";
   public static final String SECRET = "rdma.secret";
@@ -62,11 +62,12 @@ public final class Definition {
     settings.pool();
     settings.streams();
     settings.timeouts();
+    PayloadDefinition.addTo(settings);
     return settings.definition;
   }
 
   private void records() {
-    group = "Records";
+    group("Records");
     define(
         TOPIC,
         "Topic",
@@ -75,17 +76,6 @@ public final class Definition {
         HIGH,
         rule(TOPIC_NAME, Validators::isTopic),
         "The topic that gets the records.");
-    define(
-        PAYLOAD_FORMAT,
-        "Payload format",
-        ConfigDef.Type.STRING,
-        "bytes",
-        LOW,
-        new Choice(List.of("bytes")),
-        """
-        How a message becomes a record's value. `bytes` passes it on unchanged; \
-        use it with `ByteArrayConverter`.\
-        """);
     define(
         RECORD_KEY,
         "Key",
@@ -119,7 +109,7 @@ public final class Definition {
   }
 
   private void listening() {
-    group = "Listening";
+    group("Listening");
     define(
         TRANSPORT,
         "Transport",
@@ -155,7 +145,7 @@ public final class Definition {
   }
 
   private void access() {
-    group = "Access";
+    group("Access");
     define(
         SENDER_KINDS,
         "Kinds of sender",
@@ -194,7 +184,7 @@ public final class Definition {
   }
 
   private void streams() {
-    group = "Streams";
+    group("Streams");
     define(
         MAX_RECORD_BYTES,
         "Largest record",
@@ -251,7 +241,7 @@ public final class Definition {
         ConfigDef.Type.LONG,
         3_000_000L,
         LOW,
-        rule("0 or more", value -> value instanceof Long millis && millis >= 0),
+        Validators.atLeast(0),
         """
         How far a record's own timestamp may lie ahead of the worker's clock; beyond that, it is \
         refused. Keep it below the topic's `message.timestamp.after.max.ms`, which is an hour from \
@@ -260,7 +250,7 @@ public final class Definition {
   }
 
   private void pool() {
-    group = "Pool";
+    group("Pool");
     define(
         BUFFER_COUNT,
         "Buffers",
@@ -318,10 +308,21 @@ public final class Definition {
         The most records of one task that are with Connect and not yet settled. Each has a copy \
         of its payload on the heap.\
         """);
+    define(
+        MAX_INFLIGHT_BYTES,
+        "Heap in flight",
+        ConfigDef.Type.LONG,
+        null,
+        LOW,
+        Validators.orUnset(Validators.atLeast(1)),
+        """
+        About how much heap the values of those records may take. Decoded ones are many times \
+        their payloads. By default 128 MiB, or the pool and the memory for large records if that is more.\
+        """);
   }
 
   private void timeouts() {
-    group = "Timeouts";
+    group("Timeouts");
     define(
         KEEPALIVE_TIMEOUT_MS,
         "Keepalive timeout",
@@ -379,7 +380,11 @@ public final class Definition {
         """);
   }
 
-  private void define(
+  void group(String name) {
+    group = name;
+  }
+
+  void define(
       String name,
       String title,
       ConfigDef.Type type,

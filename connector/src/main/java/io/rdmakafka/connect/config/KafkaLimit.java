@@ -25,16 +25,20 @@ record KafkaLimit(String name, long bytes, boolean raw) {
     return new KafkaLimit(
         name,
         connect.number(name).orElse(kafkaDefault),
-        connect.usesConverter("value.converter", "ByteArray"));
+        connect.usesConverter(ConnectSettings.VALUE_CONVERTER, "ByteArray"));
   }
 
   long convertedSize(int payloadBytes) {
     return (raw ? payloadBytes : payloadBytes * 4L / 3) + RECORD_OVERHEAD;
   }
 
+  /** What it leaves for a record's converted value, and the key and headers of its sender. */
+  long room() {
+    return Math.max(0, Math.min(bytes, Integer.MAX_VALUE) - RECORD_OVERHEAD);
+  }
+
   SizeLimit onRecords() {
-    long room = Math.max(0, Math.min(bytes, Integer.MAX_VALUE) - RECORD_OVERHEAD);
-    return new SizeLimit((int) (raw ? room : room * 3 / 4), name + "=" + bytes + caveat());
+    return new SizeLimit((int) (raw ? room() : room() * 3 / 4), name + "=" + bytes + caveat());
   }
 
   String caveat() {

@@ -1,10 +1,19 @@
 package io.rdmakafka.connect.config;
 
 import static io.rdmakafka.connect.config.ConnectSettings.PRODUCER;
+import static io.rdmakafka.connect.config.ConnectSettings.VALUE_CONVERTER;
+import static io.rdmakafka.connect.config.PayloadDefinition.FORMAT;
 
+import io.rdmakafka.connect.payload.Decoder;
+import io.rdmakafka.connect.payload.avro.SchemaFolder;
+import io.rdmakafka.connect.records.ErrorPolicy;
+import io.rdmakafka.connect.records.OnError;
+import io.rdmakafka.protocol.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.connect.data.Decimal;
+import org.apache.kafka.connect.data.Schema;
 
 /** Finds Connect settings that are allowed, but weaken what the connector promises. */
 public final class Risks {
@@ -40,6 +49,58 @@ public final class Risks {
                   settings.recordLimit().bytes(),
                   settings.recordLimit().cause()));
     }
+    addPayloadRisks(settings.payload(), connect, risks);
     return risks;
+  }
+
+  private static void addPayloadRisks(
+      PayloadSettings payload, ConnectSettings connect, List<String> risks) {
+    PayloadFormat format = payload.format();
+    boolean toJson = connect.usesConverter(VALUE_CONVERTER, "Json");
+    if (format != PayloadFormat.BYTES && !connect.namesConverter(VALUE_CONVERTER)) {
+      risks.add(
+          "The task cannot see whether the worker's converter suits %s=%s. Set %s in the connector's config, such as %s."
+              .formatted(FORMAT, Choice.word(format), VALUE_CONVERTER, format.converter));
+    } else if (format == PayloadFormat.JSON && !toJson && !connect.hasTransforms()) {
+      risks.add(
+          "JSON payloads have no schema, which most converters need. Use %s."
+              .formatted(format.converter));
+    }
+    if (format == PayloadFormat.AVRO
+        && connect.text(VALUE_CONVERTER).endsWith("avroconverter")
+        && !connect.text(VALUE_CONVERTER + ".enhanced.avro.schema.support").equals("true")) {
+      risks.add(
+          "An Avro converter turns enums into strings, and fails on a union of both. Set"
+              + " value.converter.enhanced.avro.schema.support=true.");
+    }
+    Decoder decoder = payload.decoder();
+    if (decoder instanceof SchemaFolder folder) {
+      folder
+          .problems()
+          .forEach(problem -> risks.add("Left out a schema. " + Text.printable(problem)));
+    }
+    if (toJson
+        && !connect.text(VALUE_CONVERTER + ".decimal.format").equals("numeric")
+        && decoder.schemas().stream().anyMatch(Risks::hasDecimal)) {
+      risks.add(
+          "JsonConverter writes decimals and unsigned 64-bit integers as base64. For numbers, set"
+              + " value.converter.decimal.format=NUMERIC.");
+    }
+    if (payload.onError() == OnError.DEAD_LETTER
+        && !connect.transformsWithoutPredicate().isEmpty()) {
+      risks.add(
+          "Transforms also get dead letters, and may move, drop or fail on them. Give each a"
+              + " negated HasHeaderKey predicate on "
+              + ErrorPolicy.ERROR_HEADER
+              + ".");
+    }
+  }
+
+  private static boolean hasDecimal(Schema schema) {
+    return switch (schema.type()) {
+      case STRUCT -> schema.fields().stream().anyMatch(field -> hasDecimal(field.schema()));
+      case ARRAY, MAP -> hasDecimal(schema.valueSchema());
+      default -> Decimal.LOGICAL_NAME.equals(schema.name());
+    };
   }
 }

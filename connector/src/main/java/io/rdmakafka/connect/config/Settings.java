@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** A connector's settings, typed. {@link Definition} says what each means. */
 public final class Settings {
   private static final int DEFAULT_MAX_RECORD_BYTES = 1 << 20;
+  private static final long DEFAULT_INFLIGHT_BYTES = 128 << 20;
 
   private final AbstractConfig values;
   private final ConnectSettings connect;
@@ -39,6 +40,10 @@ public final class Settings {
       throw new ConfigException(String.join(" ", conflicts.values()));
     }
     return new Settings(properties);
+  }
+
+  public PayloadSettings payload() {
+    return new PayloadSettings(values, connect);
   }
 
   public String topic() {
@@ -87,6 +92,12 @@ public final class Settings {
 
   public int maxInflightRecords() {
     return values.getInt(Definition.MAX_INFLIGHT_RECORDS);
+  }
+
+  public long maxInflightBytes() {
+    return Objects.requireNonNullElse(
+        values.getLong(Definition.MAX_INFLIGHT_BYTES),
+        Math.max(DEFAULT_INFLIGHT_BYTES, poolBytes() + readBufferBytes()));
   }
 
   public Duration keepaliveTimeout() {

@@ -1,5 +1,6 @@
 package io.rdmakafka.connect.config;
 
+import java.nio.charset.Charset;
 import java.util.List;
 import java.util.function.Predicate;
 import org.apache.kafka.common.config.ConfigDef.LambdaValidator;
@@ -17,6 +18,10 @@ final class Validators {
     return rule(
         most == Integer.MAX_VALUE ? least + " or more" : least + " to " + most,
         value -> value instanceof Integer n && n >= least && n <= most);
+  }
+
+  static Validator atLeast(long least) {
+    return rule(least + " or more", value -> value instanceof Long n && n >= least);
   }
 
   static Validator rule(String allowed, Predicate<@Nullable Object> test) {
@@ -38,10 +43,23 @@ final class Validators {
   }
 
   static Validator rangeOrUnset(int least, int most) {
-    Validator range = range(least, most);
+    return orUnset(range(least, most));
+  }
+
+  static Validator orUnset(Validator validator) {
     return LambdaValidator.with(
-        (name, value) -> range.ensureValid(name, value == null ? Integer.valueOf(least) : value),
-        range::toString);
+        (name, value) -> {
+          if (value != null) {
+            validator.ensureValid(name, value);
+          }
+        },
+        validator::toString);
+  }
+
+  static boolean isCharset(@Nullable Object value) {
+    return value instanceof String name
+        && name.matches("\\p{Alnum}[\\w+.:-]*")
+        && Charset.isSupported(name);
   }
 
   static boolean isTopic(@Nullable Object value) {

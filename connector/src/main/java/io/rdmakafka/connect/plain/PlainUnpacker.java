@@ -1,56 +1,150 @@
 package io.rdmakafka.connect.plain;
 
 import io.rdmakafka.connect.config.Settings;
+import io.rdmakafka.connect.payload.Content;
+import io.rdmakafka.connect.payload.PayloadException;
+import io.rdmakafka.connect.payload.PayloadReader;
 import io.rdmakafka.connect.receive.Delivery;
+import io.rdmakafka.connect.records.ErrorPolicy;
+import io.rdmakafka.connect.records.Harvest;
+import io.rdmakafka.connect.records.OnError;
+import io.rdmakafka.connect.records.Parcel;
 import io.rdmakafka.connect.records.RecordHeader;
 import io.rdmakafka.connect.records.RecordKey;
 import io.rdmakafka.connect.records.Unpacker;
-import io.rdmakafka.connect.settle.Ledger;
 import io.rdmakafka.connect.settle.Receipt;
 import io.rdmakafka.connect.settle.TrackedRecord;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.Consumer;
-import org.apache.kafka.connect.source.SourceRecord;
+import org.jspecify.annotations.Nullable;
 
-/** Makes one record of each plain message. */
+/** Makes the records of plain messages. It can stop inside one. */
 public final class PlainUnpacker implements Unpacker {
-  private final String topic;
+  private final TopicTable topics;
+  private final Splitter splitter;
+  private final boolean skipsEmpty;
   private final RecordKey key;
   private final List<RecordHeader> headers;
+  private final PayloadReader payloads;
+  private final ErrorPolicy policy;
   private final PlainOffsets offsets;
-  private final Ledger ledger;
   private final Consumer<Delivery> release;
-  private long sequence;
+  private @Nullable Parcel unfinished;
+  private int consumed;
+  private long sequence = 1;
 
   public PlainUnpacker(
-      Settings settings, PlainOffsets offsets, Ledger ledger, Consumer<Delivery> release) {
-    this.topic = settings.topic();
+      Settings settings,
+      PayloadReader payloads,
+      ErrorPolicy policy,
+      PlainOffsets offsets,
+      Consumer<Delivery> release) {
+    this.topics = settings.payload().topics();
+    this.splitter = settings.payload().splitter();
+    this.skipsEmpty = settings.payload().skipsBlankLines();
     this.key = settings.key();
     this.headers = settings.headers();
+    this.payloads = payloads;
+    this.policy = policy;
     this.offsets = offsets;
-    this.ledger = ledger;
     this.release = release;
   }
 
   @Override
-  public boolean unpack(Delivery delivery, int limit, List<SourceRecord> records) {
-    Receipt receipt = new Receipt(offsets, ++sequence, settled -> release.accept(delivery));
+  public boolean unpack(Delivery delivery, Harvest harvest) {
+    Parcel parcel = unfinished != null ? unfinished : new Parcel(delivery, release);
+    if (delivery.length() > 0 || splitter.equals(Splitter.NONE)) {
+      consumed =
+          delivery
+              .region()
+              .lend(delivery.offset(), delivery.length(), bytes -> unpack(parcel, bytes, harvest));
+    }
+    unfinished = consumed < delivery.length() ? parcel : null;
+    if (unfinished == null) {
+      consumed = 0;
+      parcel.letGo();
+    }
+    return unfinished == null;
+  }
+
+  /** Returns how far it has come. */
+  private int unpack(Parcel parcel, ByteBuffer message, Harvest harvest) {
+    int position = consumed;
+    do {
+      Receipt receipt = new Receipt(offsets, sequence, parcel);
+      do {
+        position = takePayload(parcel.delivery(), message, position, receipt, harvest);
+      } while (position < message.limit() && !harvest.isFull() && !receipt.isFull());
+      sequence = receipt.nextSequence();
+      harvest.enter(receipt, parcel);
+    } while (position < message.limit() && !harvest.isFull());
+    return position;
+  }
+
+  /** Returns where the next one begins. What cannot be split counts as one bad payload. */
+  private int takePayload(
+      Delivery delivery, ByteBuffer message, int from, Receipt receipt, Harvest harvest) {
+    Splitter.Piece piece;
+    try {
+      piece = splitter.at(message, from);
+    } catch (PayloadException e) {
+      onBad(e, copy(message, from, message.limit()), from, delivery, receipt, harvest);
+      return message.limit();
+    }
+    if (piece.start() == piece.end() && skipsEmpty) {
+      return piece.next();
+    }
+    byte[] payload = copy(message, piece.start(), piece.end());
+    try {
+      Content content =
+          payloads.read(payload, PayloadReader.Given.NOTHING, delivery.receivedMicros() / 1000);
+      harvest.add(
+          record(content, topics.topicOf(delivery), delivery, receipt), content.heapBytes());
+    } catch (PayloadException e) {
+      harvest.waste(payloads.heapBytes());
+      onBad(e, payload, piece.start(), delivery, receipt, harvest);
+    }
+    return piece.next();
+  }
+
+  private void onBad(
+      PayloadException cause,
+      byte[] payload,
+      int offset,
+      Delivery delivery,
+      Receipt receipt,
+      Harvest harvest) {
+    String reason = policy.note(cause, delivery);
+    if (policy.action() == OnError.DEAD_LETTER) {
+      Content letter = policy.letterOf(payload);
+      TrackedRecord record = record(letter, policy.topic(), delivery, receipt);
+      policy.label(record, reason, topics.topicOf(delivery), delivery, offset);
+      harvest.add(record, letter.heapBytes());
+    } else if (policy.action() == OnError.REJECT) {
+      delivery.origin().reject(reason);
+    }
+  }
+
+  private TrackedRecord record(Content content, String topic, Delivery delivery, Receipt receipt) {
     TrackedRecord record =
         new TrackedRecord(
             receipt,
-            offsets.offset(sequence),
+            offsets.offset(receipt.nextSequence()),
             topic,
             null,
-            key.schema(),
-            key.of(delivery),
-            delivery.copyPayload(),
-            null);
-    for (RecordHeader header : headers) {
-      header.add(record, delivery);
+            content.key() != null ? content.key() : key.of(delivery),
+            content.value(),
+            content.timestamp());
+    for (int i = 0; i < headers.size(); i++) {
+      headers.get(i).add(record, delivery);
     }
-    receipt.add(delivery.length());
-    ledger.enter(receipt);
-    records.add(record);
-    return true;
+    return record;
+  }
+
+  private static byte[] copy(ByteBuffer message, int start, int end) {
+    byte[] payload = new byte[end - start];
+    message.get(start, payload);
+    return payload;
   }
 }

@@ -27,8 +27,4 @@ public record Delivery(
   public boolean hasImmediate() {
     return immediate != EventHandler.NO_IMMEDIATE;
   }
-
-  public byte[] copyPayload() {
-    return region.read(offset, length);
-  }
 }

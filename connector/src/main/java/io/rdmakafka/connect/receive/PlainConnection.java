@@ -21,7 +21,7 @@ final class PlainConnection extends Connection {
   }
 
   @Override
-  void onReceived(int slot, int length, long immediate) {
+  void onReceived(int slot, int length, long immediate) throws TransportException {
     dock.deliver(
         dock.memory.region(),
         dock.memory.offsetOf(slot),
@@ -30,6 +30,13 @@ final class PlainConnection extends Connection {
         origin,
         fill(slot),
         null);
+    heedRejection();
+  }
+
+  @Override
+  void tick(long nowMillis, boolean probes) throws TransportException {
+    super.tick(nowMillis, probes);
+    heedRejection();
   }
 
   @Override
@@ -41,5 +48,12 @@ final class PlainConnection extends Connection {
   @Override
   void stop() throws TransportException {
     endpoint.disconnect();
+  }
+
+  private void heedRejection() throws TransportException {
+    String reason = origin.rejection();
+    if (reason != null && fault == null) {
+      cutOff(reason + " To keep such a sender, change payload.on.error.");
+    }
   }
 }

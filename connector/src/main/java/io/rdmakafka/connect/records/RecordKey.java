@@ -2,6 +2,7 @@ package io.rdmakafka.connect.records;
 
 import io.rdmakafka.connect.receive.Delivery;
 import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaAndValue;
 import org.jspecify.annotations.Nullable;
 
 /** What the key of a record that brings none can be. */
@@ -12,7 +13,11 @@ public enum RecordKey {
   IMMEDIATE,
   STREAM;
 
-  public @Nullable Schema schema() {
+  public SchemaAndValue of(Delivery delivery) {
+    return this == NONE ? SchemaAndValue.NULL : new SchemaAndValue(schema(), valueOf(delivery));
+  }
+
+  private @Nullable Schema schema() {
     return switch (this) {
       case NONE -> null;
       case SENDER, CONNECTION -> Schema.STRING_SCHEMA;
@@ -21,7 +26,7 @@ public enum RecordKey {
     };
   }
 
-  public @Nullable Object of(Delivery delivery) {
+  private @Nullable Object valueOf(Delivery delivery) {
     return switch (this) {
       case NONE -> null;
       case SENDER -> delivery.origin().ip();

@@ -22,6 +22,7 @@ public final class Ledger {
   private @Nullable Receipt oldest;
 
   private int unsettled;
+  private long unsettledBytes;
   private boolean polledNothing;
   private boolean allCovered;
   private long withheldRecords;
@@ -55,6 +56,7 @@ public final class Ledger {
       receipt.insertBefore(oldest);
     }
     unsettled += receipt.count;
+    unsettledBytes += receipt.bytes;
     polledNothing = false;
   }
 
@@ -107,6 +109,11 @@ public final class Ledger {
     return unsettled;
   }
 
+  /** About how much heap the unsettled records take. */
+  public synchronized long unsettledBytes() {
+    return unsettledBytes;
+  }
+
   /** Counts the unsettled records that Kafka is not known to have, and no sender will replay. */
   public synchronized int unconfirmed() {
     return open().stream()
@@ -145,6 +152,7 @@ public final class Ledger {
       oldest = receipt.next.equals(receipt) ? null : receipt.next;
     }
     unsettled -= receipt.count;
+    unsettledBytes -= receipt.bytes;
     if (receipt.answered != receipt.all()) {
       withheldRecords += receipt.count - Long.bitCount(receipt.answered);
       withheldBytes += receipt.bytes;

@@ -40,9 +40,13 @@ public final class Receipt {
     return first + count;
   }
 
-  public void add(int recordBytes) {
+  public void add(long heapBytes) {
     count++;
-    bytes += recordBytes;
+    bytes += heapBytes;
+  }
+
+  public boolean isEmpty() {
+    return count == 0;
   }
 
   public boolean isFull() {

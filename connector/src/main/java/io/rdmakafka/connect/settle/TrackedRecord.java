@@ -1,7 +1,7 @@
 package io.rdmakafka.connect.settle;
 
 import java.util.Map;
-import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -10,25 +10,24 @@ public final class TrackedRecord extends SourceRecord {
   private final Receipt receipt;
   private final long sequence;
 
-  /** Makes the receipt's next record. A null value has no schema, so that it stays a tombstone. */
+  /** Makes the receipt's next record. */
   public TrackedRecord(
       Receipt receipt,
       Map<String, ?> sourceOffset,
       String topic,
       @Nullable Integer partition,
-      @Nullable Schema keySchema,
-      @Nullable Object key,
-      byte @Nullable [] value,
+      SchemaAndValue key,
+      SchemaAndValue value,
       @Nullable Long timestamp) {
     super(
         receipt.source.partition(),
         sourceOffset,
         topic,
         partition,
-        keySchema,
-        key,
-        value == null ? null : Schema.BYTES_SCHEMA,
-        value,
+        key.schema(),
+        key.value(),
+        value.schema(),
+        value.value(),
         timestamp);
     this.receipt = receipt;
     this.sequence = receipt.nextSequence();

@@ -6,7 +6,13 @@ import static io.rdmakafka.connect.config.Definition.MAX_TIMESTAMP_AHEAD_MS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rdmakafka.connect.config.Settings;
+import io.rdmakafka.connect.payload.Content;
+import io.rdmakafka.connect.payload.PayloadException;
+import io.rdmakafka.connect.payload.PayloadReader;
 import io.rdmakafka.connect.receive.Delivery;
+import io.rdmakafka.connect.records.ErrorPolicy;
+import io.rdmakafka.connect.records.Harvest;
+import io.rdmakafka.connect.records.OnError;
 import io.rdmakafka.connect.records.RecordHeader;
 import io.rdmakafka.connect.records.RecordKey;
 import io.rdmakafka.connect.settle.Receipt;
@@ -20,8 +26,11 @@ import java.nio.charset.CharacterCodingException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaAndValue;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes Connect's record of a sender's, unless the producer or the broker would refuse it, which
@@ -43,6 +52,10 @@ final class RecordMaker {
   private static final String TOO_MANY_HEADERS =
       "It has more than " + Records.MAX_HEADERS + " headers.";
 
+  private static final int HEAP_PER_HEADER = 128;
+
+  private final PayloadReader payloads;
+  private final ErrorPolicy policy;
   private final String topic;
   private final Map<ByteBuffer, String> allowedTopics = new HashMap<>();
   private final int allowedPartitions;
@@ -58,7 +71,9 @@ final class RecordMaker {
   private final String wrongPartition;
   private final String wrongTimestamp;
 
-  RecordMaker(Settings settings) {
+  RecordMaker(Settings settings, PayloadReader payloads, ErrorPolicy policy) {
+    this.payloads = payloads;
+    this.policy = policy;
     topic = settings.topic();
     Stream.concat(Stream.of(topic), settings.allowedTopics().stream())
         .forEach(name -> allowedTopics.put(UTF_8.encode(name), name));
@@ -82,11 +97,47 @@ final class RecordMaker {
             .formatted(MAX_TIMESTAMP_AHEAD_MS, maxAheadMillis);
   }
 
-  /** Makes the reader's current record, as the receipt's next. */
-  TrackedRecord make(RecordReader reader, Delivery delivery, StreamSource source, Receipt receipt)
-      throws RefusedException, ViolationException {
+  /**
+   * Adds the reader's current record, or its dead letter, as the receipt's next.
+   *
+   * @throws PayloadException if its payload is bad, and the policy is to leave it out
+   */
+  void make(
+      RecordReader reader, Delivery delivery, StreamSource source, Receipt receipt, Harvest harvest)
+      throws RefusedException, PayloadException, ViolationException {
     require(reader.size() <= maxBytes, tooLarge);
     RecordReader.Extras extras = reader.extras();
+    check(extras, delivery);
+    String chosen = topicOf(extras);
+    byte[] payload = reader.copyValue();
+    int besides = reader.size() - (payload == null ? 0 : payload.length);
+    long heapOfHeaders = (long) HEAP_PER_HEADER * extras.headers().size();
+    try {
+      Content content =
+          payload == null
+              ? Content.TOMBSTONE
+              : payloads.read(
+                  payload,
+                  new PayloadReader.Given(
+                      besides, extras.key() != null, extras.timestamp() != null),
+                  delivery.receivedMicros() / 1000);
+      harvest.add(
+          record(content, chosen, extras.partition(), extras, delivery, source, receipt),
+          content.heapBytes() + heapOfHeaders);
+    } catch (PayloadException e) {
+      harvest.waste(payloads.heapBytes());
+      if (policy.action() != OnError.DEAD_LETTER) {
+        throw e;
+      }
+      Content letter = policy.letterOf(Objects.requireNonNull(payload));
+      TrackedRecord record =
+          record(letter, policy.topic(), null, extras, delivery, source, receipt);
+      policy.label(record, policy.note(e, delivery), chosen, delivery, 0);
+      harvest.add(record, letter.heapBytes() + besides + heapOfHeaders);
+    }
+  }
+
+  private void check(RecordReader.Extras extras, Delivery delivery) throws RefusedException {
     require(extras.headers().size() <= Records.MAX_HEADERS, TOO_MANY_HEADERS);
     Integer partition = extras.partition();
     require(partition == null || (partition >= 0 && partition < allowedPartitions), wrongPartition);
@@ -95,25 +146,43 @@ final class RecordMaker {
         timestamp == null
             || (timestamp >= 0 && timestamp - delivery.receivedMicros() / 1000 <= maxAheadMillis),
         wrongTimestamp);
-    ByteBuffer key = extras.key();
+  }
+
+  /** What the sender gave takes the place of what the payload or the settings give. */
+  private TrackedRecord record(
+      Content content,
+      String chosen,
+      @Nullable Integer partition,
+      RecordReader.Extras extras,
+      Delivery delivery,
+      StreamSource source,
+      Receipt receipt)
+      throws RefusedException {
     TrackedRecord record =
         new TrackedRecord(
             receipt,
             source.offset(receipt.nextSequence()),
-            topicOf(extras),
+            chosen,
             partition,
-            key == null ? defaultKey.schema() : schema(rawKeys),
-            key == null
-                ? defaultKey.of(delivery)
-                : convert(
-                    key,
-                    rawKeys,
-                    "Its key is not UTF-8. For binary keys, set the connector's key.converter to"
-                        + " ByteArrayConverter."),
-            reader.copyValue(),
-            timestamp);
+            keyOf(extras.key(), content, delivery),
+            content.value(),
+            extras.timestamp() != null ? extras.timestamp() : content.timestamp());
     addHeaders(extras.headers(), record, delivery);
     return record;
+  }
+
+  private SchemaAndValue keyOf(@Nullable ByteBuffer own, Content content, Delivery delivery)
+      throws RefusedException {
+    if (own == null) {
+      return content.key() != null ? content.key() : defaultKey.of(delivery);
+    }
+    return new SchemaAndValue(
+        schema(rawKeys),
+        convert(
+            own,
+            rawKeys,
+            "Its key is not UTF-8. For binary keys, set the connector's key.converter to"
+                + " ByteArrayConverter."));
   }
 
   private String topicOf(RecordReader.Extras extras) throws RefusedException {
@@ -129,11 +198,16 @@ final class RecordMaker {
       List<RecordReader.Header> headers, TrackedRecord record, Delivery delivery)
       throws RefusedException {
     for (int i = 0; i < headers.size(); i++) {
+      String name = text(headers.get(i).name(), "A header's name is not UTF-8.");
+      // Predicates lead records with it past transforms.
+      require(
+          !name.equals(ErrorPolicy.ERROR_HEADER),
+          "The header rdma.error is only for dead letters. Leave it out.");
       ByteBuffer value = headers.get(i).value();
       record
           .headers()
           .add(
-              text(headers.get(i).name(), "A header's name is not UTF-8."),
+              name,
               value == null
                   ? null
                   : convert(

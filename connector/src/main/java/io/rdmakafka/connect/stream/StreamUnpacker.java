@@ -1,22 +1,24 @@
 package io.rdmakafka.connect.stream;
 
 import io.rdmakafka.connect.config.Settings;
+import io.rdmakafka.connect.payload.PayloadException;
+import io.rdmakafka.connect.payload.PayloadReader;
 import io.rdmakafka.connect.receive.Delivery;
 import io.rdmakafka.connect.receive.Tally;
+import io.rdmakafka.connect.records.ErrorPolicy;
+import io.rdmakafka.connect.records.Harvest;
+import io.rdmakafka.connect.records.OnError;
+import io.rdmakafka.connect.records.Parcel;
 import io.rdmakafka.connect.records.Unpacker;
-import io.rdmakafka.connect.settle.Ledger;
 import io.rdmakafka.connect.settle.Receipt;
 import io.rdmakafka.protocol.RecordReader;
 import io.rdmakafka.protocol.Text;
 import io.rdmakafka.protocol.ViolationException;
 import io.rdmakafka.protocol.receiving.Batch;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
-import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,81 +28,80 @@ public final class StreamUnpacker implements Unpacker {
   private static final Logger log = LoggerFactory.getLogger(StreamUnpacker.class);
   private static final int MAX_PARTITIONS_KEPT = 10_000;
 
-  /** One delivery, held while it is being unpacked and by each of its unsettled receipts. */
-  private final class Parcel implements Consumer<Receipt> {
-    final Delivery delivery;
+  /** Reasons wait on the heap for their ack, and can be far longer than their records. */
+  private static final int MAX_REASONS_PER_FRAME = 32;
+
+  private static final String ANOTHER_BAD_PAYLOAD =
+      "Bad payload. Its frame had too many to explain each; see the reports before it.";
+
+  /** How far one delivery is unpacked. */
+  private static final class Cursor {
+    final Parcel parcel;
     final Batch batch;
-    final AtomicInteger holds = new AtomicInteger(1);
     long next;
     int consumed;
+    int badPayloads;
 
-    Parcel(Delivery delivery) {
-      this.delivery = delivery;
-      this.batch = Objects.requireNonNull(delivery.batch());
+    Cursor(Parcel parcel) {
+      this.parcel = parcel;
+      this.batch = Objects.requireNonNull(parcel.delivery().batch());
       this.next = batch.first();
     }
 
-    @Override
-    public void accept(Receipt settled) {
-      settled.forEachDropped(batch::drop);
-      letGo();
-    }
-
-    void letGo() {
-      if (holds.decrementAndGet() == 0) {
-        release.accept(delivery);
-      }
+    boolean hasMore() {
+      return next <= batch.last();
     }
   }
 
   private final RecordMaker maker;
+  private final ErrorPolicy policy;
   private final boolean lossy;
   private final boolean mayFilter;
-  private final Ledger ledger;
   private final Consumer<Delivery> release;
   private final Tally refusals = new Tally();
 
   /** One instance for each stream, which Connect then compares by identity. */
   private final Map<String, Map<String, ?>> partitions = new HashMap<>();
 
-  private @Nullable Parcel unfinished;
+  private @Nullable Cursor unfinished;
 
-  public StreamUnpacker(Settings settings, Ledger ledger, Consumer<Delivery> release) {
-    this.maker = new RecordMaker(settings);
+  public StreamUnpacker(
+      Settings settings, PayloadReader payloads, ErrorPolicy policy, Consumer<Delivery> release) {
+    this.maker = new RecordMaker(settings, payloads, policy);
+    this.policy = policy;
     this.lossy = settings.toleratesErrors();
     this.mayFilter = settings.mayFilter();
-    this.ledger = ledger;
     this.release = release;
   }
 
   @Override
-  public boolean unpack(Delivery delivery, int limit, List<SourceRecord> records) {
-    Parcel parcel = unfinished != null ? unfinished : new Parcel(delivery);
+  public boolean unpack(Delivery delivery, Harvest harvest) {
+    Cursor cursor = unfinished != null ? unfinished : new Cursor(new Parcel(delivery, release));
     if (delivery.length() == 0) {
-      refuse(parcel, maker.tooLarge);
+      refuse(cursor, maker.tooLarge);
     } else {
-      parcel.consumed += unpackInPlace(parcel, limit, records);
+      cursor.consumed += unpackInPlace(cursor, harvest);
     }
-    unfinished = parcel.next <= parcel.batch.last() ? parcel : null;
+    unfinished = cursor.hasMore() ? cursor : null;
     if (unfinished == null) {
-      parcel.letGo();
+      cursor.parcel.letGo();
     }
     return unfinished == null;
   }
 
   /** Returns how many bytes it has passed. */
-  private int unpackInPlace(Parcel parcel, int limit, List<SourceRecord> records) {
-    Delivery delivery = parcel.delivery;
+  private int unpackInPlace(Cursor cursor, Harvest harvest) {
+    Delivery delivery = cursor.parcel.delivery();
     try {
       return delivery
           .region()
           .lend(
-              delivery.offset() + parcel.consumed,
-              delivery.length() - parcel.consumed,
+              delivery.offset() + cursor.consumed,
+              delivery.length() - cursor.consumed,
               bytes -> {
                 RecordReader reader = new RecordReader(bytes);
-                while (parcel.next <= parcel.batch.last() && records.size() < limit) {
-                  fillReceipt(parcel, reader, limit, records);
+                while (cursor.hasMore() && !harvest.isFull()) {
+                  fillReceipt(cursor, reader, harvest);
                 }
                 return reader.consumed();
               });
@@ -109,40 +110,44 @@ public final class StreamUnpacker implements Unpacker {
     }
   }
 
-  /** A refusal ends a receipt, since its records are consecutive and share an offset's doubt. */
-  private void fillReceipt(
-      Parcel parcel, RecordReader reader, int limit, List<SourceRecord> records)
+  /** A miss ends a receipt, since its records are consecutive and share an offset's doubt. */
+  private void fillReceipt(Cursor cursor, RecordReader reader, Harvest harvest)
       throws ViolationException {
-    long first = parcel.next;
+    Batch batch = cursor.batch;
     StreamSource source =
         new StreamSource(
-            partitionOf(parcel.batch.stream()), parcel.batch.checkpoint(first, lossy), mayFilter);
-    Receipt receipt = new Receipt(source, first, parcel);
+            partitionOf(batch.stream()), batch.checkpoint(cursor.next, lossy), mayFilter);
+    Receipt receipt = new Receipt(source, cursor.next, cursor.parcel);
     try {
-      for (;
-          parcel.next <= parcel.batch.last() && records.size() < limit && !receipt.isFull();
-          parcel.next++) {
+      for (; cursor.hasMore() && !harvest.isFull() && !receipt.isFull(); cursor.next++) {
         reader.advance();
-        records.add(maker.make(reader, parcel.delivery, source, receipt));
-        receipt.add(reader.size());
+        maker.make(reader, cursor.parcel.delivery(), source, receipt, harvest);
       }
     } catch (RecordMaker.RefusedException e) {
-      refuse(parcel, e.reason);
+      refuse(cursor, e.reason);
+    } catch (PayloadException e) {
+      leaveOut(cursor, policy.note(e, cursor.parcel.delivery()));
     }
-    if (receipt.nextSequence() > first) {
-      parcel.holds.incrementAndGet();
-      ledger.enter(receipt);
+    harvest.enter(receipt, cursor.parcel);
+  }
+
+  private void leaveOut(Cursor cursor, String reason) {
+    String told = ++cursor.badPayloads <= MAX_REASONS_PER_FRAME ? reason : ANOTHER_BAD_PAYLOAD;
+    if (policy.action() == OnError.SKIP) {
+      cursor.batch.skip(cursor.next++, told);
+    } else {
+      cursor.batch.refuse(cursor.next++, told);
     }
   }
 
-  private void refuse(Parcel parcel, String reason) {
-    long sequence = parcel.next++;
-    parcel.batch.refuse(sequence, reason);
+  private void refuse(Cursor cursor, String reason) {
+    long sequence = cursor.next++;
+    cursor.batch.refuse(sequence, reason);
     if (refusals.countAndAsk()) {
       log.warn(
           "Refused record {} of stream \"{}\". {} Refused so far: {}.",
           sequence,
-          Text.printable(parcel.batch.stream()),
+          Text.printable(cursor.batch.stream()),
           reason,
           refusals.total());
     }

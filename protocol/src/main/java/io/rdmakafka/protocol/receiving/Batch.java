@@ -50,6 +50,12 @@ public final class Batch {
     note(sequence, Span.Outcome.REFUSED, reason);
   }
 
+  /** As {@link #refuse}, but its sender hears that it was dropped. */
+  public void skip(long sequence, String reason) {
+    incarnation.lastRefused = sequence;
+    note(sequence, Span.Outcome.DROPPED, reason);
+  }
+
   public void drop(long sequence) {
     note(sequence, Span.Outcome.DROPPED, DROPPED);
   }

@@ -1,0 +1,188 @@
+package io.rdmakafka.connect.config;
+
+import static io.rdmakafka.connect.config.ConnectSettings.VALUE_CONVERTER;
+import static io.rdmakafka.connect.config.PayloadDefinition.AVRO_ENCODING;
+import static io.rdmakafka.connect.config.PayloadDefinition.AVRO_READER_SCHEMA;
+import static io.rdmakafka.connect.config.PayloadDefinition.AVRO_READER_SCHEMA_FILE;
+import static io.rdmakafka.connect.config.PayloadDefinition.AVRO_SCHEMA;
+import static io.rdmakafka.connect.config.PayloadDefinition.AVRO_SCHEMA_FILE;
+import static io.rdmakafka.connect.config.PayloadDefinition.AVRO_SCHEMA_FOLDER;
+import static io.rdmakafka.connect.config.PayloadDefinition.CHARSET;
+import static io.rdmakafka.connect.config.PayloadDefinition.DEAD_LETTER_TOPIC;
+import static io.rdmakafka.connect.config.PayloadDefinition.FORMAT;
+import static io.rdmakafka.connect.config.PayloadDefinition.KEY_FIELD;
+import static io.rdmakafka.connect.config.PayloadDefinition.ON_ERROR;
+import static io.rdmakafka.connect.config.PayloadDefinition.SPLIT;
+import static io.rdmakafka.connect.config.PayloadDefinition.SPLIT_DELIMITER;
+import static io.rdmakafka.connect.config.PayloadDefinition.SPLIT_PREFIX;
+import static io.rdmakafka.connect.config.PayloadDefinition.SPLIT_SIZE;
+import static io.rdmakafka.connect.config.PayloadDefinition.STRUCT_BYTE_ORDER;
+import static io.rdmakafka.connect.config.PayloadDefinition.STRUCT_LAYOUT;
+import static io.rdmakafka.connect.config.PayloadDefinition.TIMESTAMP_FIELD;
+import static io.rdmakafka.connect.config.PayloadDefinition.TIMESTAMP_UNIT;
+
+import io.rdmakafka.connect.payload.FieldPath;
+import io.rdmakafka.connect.payload.KeyField;
+import io.rdmakafka.connect.payload.TimestampField;
+import io.rdmakafka.connect.payload.avro.AvroEncoding;
+import io.rdmakafka.connect.records.ErrorPolicy;
+import io.rdmakafka.connect.records.OnError;
+import io.rdmakafka.connect.records.RecordKey;
+import io.rdmakafka.protocol.Text;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** The {@link Conflicts} among payload settings, and between them and Connect's. */
+record PayloadConflicts(
+    Settings settings, ConnectSettings connect, BiConsumer<String, String> report) {
+  void check() {
+    PayloadSettings payload = settings.payload();
+    checkUnused(payload);
+    checkConverter(payload.format());
+    checkCharset(payload);
+    if (payload.onError() == OnError.DEAD_LETTER) {
+      checkDeadLetters();
+    }
+    try {
+      List<Schema> schemas = payload.decoder().schemas();
+      checkKey(payload.keyField(), schemas);
+      checkTimestamp(payload.timestampField(), schemas);
+      payload.splitter();
+      payload.topics();
+      payload.errorPolicy();
+    } catch (SettingException e) {
+      report.accept(e.setting, String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** Whoever set one of these expects an effect. */
+  private void checkUnused(PayloadSettings payload) {
+    PayloadFormat format = payload.format();
+    boolean avro = format == PayloadFormat.AVRO;
+    boolean datums = payload.avroEncoding() == AvroEncoding.DATUM;
+    onlyIf(
+        avro && datums,
+        FORMAT + "=avro and " + AVRO_ENCODING + "=datum",
+        AVRO_SCHEMA,
+        AVRO_SCHEMA_FILE);
+    onlyIf(
+        avro && !datums,
+        FORMAT + "=avro and " + AVRO_ENCODING + "=single-object or confluent",
+        AVRO_SCHEMA_FOLDER);
+    onlyIf(avro, FORMAT + "=avro", AVRO_READER_SCHEMA, AVRO_READER_SCHEMA_FILE);
+    onlyIf(format == PayloadFormat.STRUCT, FORMAT + "=struct", STRUCT_LAYOUT, STRUCT_BYTE_ORDER);
+    onlyIf(payload.split() == Split.FIXED, SPLIT + "=fixed", SPLIT_SIZE);
+    onlyIf(payload.split() == Split.LENGTH_PREFIX, SPLIT + "=length-prefix", SPLIT_PREFIX);
+    onlyIf(payload.split() == Split.DELIMITER, SPLIT + "=delimiter", SPLIT_DELIMITER);
+    onlyIf(payload.onError() == OnError.DEAD_LETTER, ON_ERROR + "=dead-letter", DEAD_LETTER_TOPIC);
+    onlyIf(format.hasFields(), FORMAT + "=json, avro or struct", KEY_FIELD, TIMESTAMP_FIELD);
+    onlyIf(settings.key() == RecordKey.NONE, Definition.RECORD_KEY + "=none", KEY_FIELD);
+    onlyIf(
+        payload.has(TIMESTAMP_FIELD),
+        TIMESTAMP_FIELD,
+        TIMESTAMP_UNIT,
+        PayloadDefinition.TIMESTAMP_MIN);
+    onlyIf(avro, FORMAT + "=avro", AVRO_ENCODING);
+    onlyIf(format == PayloadFormat.JSON, FORMAT + "=json", PayloadDefinition.JSON_NUMBERS);
+    onlyIf(!avro && format != PayloadFormat.BYTES, FORMAT + "=string, json or struct", CHARSET);
+    onlyIf(
+        payload.has(PayloadDefinition.TOPIC_TABLE),
+        PayloadDefinition.TOPIC_TABLE,
+        PayloadDefinition.TOPIC_BITS);
+  }
+
+  private void onlyIf(boolean holds, String condition, String... names) {
+    for (String name : names) {
+      if (!holds && settings.payload().has(name)) {
+        report.accept(name, "%s needs %s. Set that, or leave it out.".formatted(name, condition));
+      }
+    }
+  }
+
+  private void checkConverter(PayloadFormat format) {
+    String problem = null;
+    if (connect.usesConverter(VALUE_CONVERTER, "String") && format != PayloadFormat.STRING) {
+      problem =
+          "StringConverter would write Java's description of each value in place of its data.";
+    } else if (connect.usesConverter(VALUE_CONVERTER, "ByteArray")
+        && format != PayloadFormat.BYTES) {
+      problem = "ByteArrayConverter refuses values that are not bytes.";
+    }
+    if (problem != null && !connect.hasTransforms()) {
+      report.accept(
+          FORMAT,
+          "%s For %s=%s, set %s=%s."
+              .formatted(problem, FORMAT, Choice.word(format), VALUE_CONVERTER, format.converter));
+    }
+  }
+
+  /** In UTF-16, a zero or a line feed can be half of any character. */
+  private void checkCharset(PayloadSettings payload) {
+    boolean looksForBytes =
+        payload.format() == PayloadFormat.STRUCT || payload.split() == Split.LINES;
+    if (looksForBytes && !new String(new byte[] {0, '\n'}, payload.charset()).equals("\0\n")) {
+      report.accept(
+          CHARSET,
+          "Structs and lines need a charset in which NUL and LF are the bytes 0 and 10, and %s is none."
+              .formatted(payload.charset()));
+    }
+  }
+
+  private void checkDeadLetters() {
+    if (settings.topic().equals(connect.stripped(DEAD_LETTER_TOPIC))) {
+      report.accept(DEAD_LETTER_TOPIC, "Dead letters need a topic of their own.");
+    }
+    for (String alias : connect.transformsWithoutPredicate()) {
+      if (connect
+          .text("transforms." + alias + ".type")
+          .matches(".*\\$(value|key)|.*\\.valuetokey")) {
+        report.accept(
+            ON_ERROR,
+            "The transform %s would fail the task on a dead letter, which has no fields. Give it a negated HasHeaderKey predicate on %s; see docs/payloads.md."
+                .formatted(Text.printable(alias), ErrorPolicy.ERROR_HEADER));
+      }
+    }
+  }
+
+  private void checkKey(@Nullable KeyField key, List<Schema> schemas) {
+    if (key != null
+        && connect.usesConverter("key.converter", "(Short|Integer|Long|Float|Double|Boolean)")) {
+      throw new SettingException(
+          KEY_FIELD,
+          "That key.converter fails the task on a key of any other type. Use StringConverter or"
+              + " JsonConverter.");
+    }
+    for (int i = 0; key != null && i < schemas.size(); i++) {
+      String objection = key.objection(fieldIn(schemas.get(i), key.path(), KEY_FIELD));
+      if (objection != null) {
+        throw new SettingException(KEY_FIELD, objection);
+      }
+    }
+  }
+
+  private void checkTimestamp(@Nullable TimestampField timestamp, List<Schema> schemas) {
+    for (int i = 0; timestamp != null && i < schemas.size(); i++) {
+      String objection =
+          timestamp.objection(fieldIn(schemas.get(i), timestamp.path(), TIMESTAMP_FIELD));
+      if (objection != null) {
+        throw new SettingException(TIMESTAMP_FIELD, objection);
+      }
+    }
+  }
+
+  private Schema fieldIn(Schema root, FieldPath path, String setting) {
+    Schema field = path.schemaIn(root);
+    if (field == null) {
+      throw new SettingException(
+          setting,
+          Text.printable(
+              "%s names %s, but %s has no such field."
+                  .formatted(
+                      setting, path, Objects.requireNonNullElse(root.name(), "the payload"))));
+    }
+    return field;
+  }
+}

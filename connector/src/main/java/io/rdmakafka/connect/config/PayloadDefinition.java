@@ -1,0 +1,335 @@
+package io.rdmakafka.connect.config;
+
+import static io.rdmakafka.connect.config.Validators.orUnset;
+import static io.rdmakafka.connect.config.Validators.range;
+import static io.rdmakafka.connect.config.Validators.rangeOrUnset;
+import static io.rdmakafka.connect.config.Validators.rule;
+import static org.apache.kafka.common.config.ConfigDef.Importance.HIGH;
+import static org.apache.kafka.common.config.ConfigDef.Importance.LOW;
+import static org.apache.kafka.common.config.ConfigDef.Importance.MEDIUM;
+import static org.apache.kafka.common.config.ConfigDef.Type.INT;
+import static org.apache.kafka.common.config.ConfigDef.Type.LIST;
+import static org.apache.kafka.common.config.ConfigDef.Type.STRING;
+
+import io.rdmakafka.connect.payload.JsonNumbers;
+import io.rdmakafka.connect.payload.TimestampField;
+import io.rdmakafka.connect.payload.avro.AvroEncoding;
+import io.rdmakafka.connect.records.OnError;
+import java.util.List;
+import java.util.Objects;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Validator;
+
+/** The part of the {@link Definition} that says how payloads become records. */
+final class PayloadDefinition {
+  static final String FORMAT = "payload.format";
+  static final String CHARSET = "payload.charset";
+  static final String JSON_NUMBERS = "payload.json.numbers";
+  static final String MAX_DEPTH = "payload.max.depth";
+  static final String MAX_DECODED_BYTES = "payload.max.decoded.bytes";
+  static final String ON_ERROR = "payload.on.error";
+  static final String DEAD_LETTER_TOPIC = "payload.dead.letter.topic";
+  static final String AVRO_ENCODING = "payload.avro.encoding";
+  static final String AVRO_SCHEMA = "payload.avro.schema";
+  static final String AVRO_SCHEMA_FILE = "payload.avro.schema.file";
+  static final String AVRO_SCHEMA_FOLDER = "payload.avro.schema.folder";
+  static final String AVRO_READER_SCHEMA = "payload.avro.reader.schema";
+  static final String AVRO_READER_SCHEMA_FILE = "payload.avro.reader.schema.file";
+  static final String STRUCT_LAYOUT = "payload.struct.layout";
+  static final String STRUCT_BYTE_ORDER = "payload.struct.byte.order";
+  static final String SPLIT = "payload.split";
+  static final String SPLIT_SIZE = "payload.split.size";
+  static final String SPLIT_PREFIX = "payload.split.prefix";
+  static final String SPLIT_DELIMITER = "payload.split.delimiter";
+  static final String KEY_FIELD = "record.key.field";
+  static final String TIMESTAMP_FIELD = "record.timestamp.field";
+  static final String TIMESTAMP_UNIT = "record.timestamp.unit";
+  static final String TIMESTAMP_MIN = "record.timestamp.min.ms";
+  static final String TOPIC_BITS = "record.topic.immediate.bits";
+  static final String TOPIC_TABLE = "record.topic.immediate.table";
+
+  private static final Validator ANY_TEXT = rule("any text", value -> true);
+
+  private final Definition to;
+
+  private PayloadDefinition(Definition to) {
+    this.to = to;
+  }
+
+  static void addTo(Definition definition) {
+    PayloadDefinition payloads = new PayloadDefinition(definition);
+    payloads.formats();
+    payloads.avro();
+    payloads.struct();
+    payloads.splitting();
+    payloads.fields();
+    payloads.errors();
+  }
+
+  private void formats() {
+    to.group("Payloads");
+    to.define(
+        FORMAT,
+        "Format",
+        STRING,
+        Choice.word(PayloadFormat.BYTES),
+        HIGH,
+        Choice.of(PayloadFormat.values()),
+        """
+        How a payload becomes a record's value. `bytes` passes it on unchanged, for \
+        `ByteArrayConverter`. docs/payloads.md has the others, and a converter for each.\
+        """);
+    to.define(
+        CHARSET,
+        "Charset",
+        STRING,
+        "UTF-8",
+        LOW,
+        rule("a charset that Java has", Validators::isCharset),
+        "The encoding of `string` and `json` payloads, and of a struct's `char` fields.");
+    to.define(
+        JSON_NUMBERS,
+        "JSON numbers",
+        STRING,
+        Choice.word(JsonNumbers.EXACT),
+        LOW,
+        Choice.of(JsonNumbers.values()),
+        """
+        What becomes of a JSON number that is no 64-bit integer. `exact`: a double if it has a \
+        fraction or exponent and is written back as the same number, and otherwise its text. \
+        `text`: always its text. `double`: the nearest double, unless it is beyond all of them.\
+        """);
+  }
+
+  private void avro() {
+    to.group("Avro");
+    to.define(
+        AVRO_ENCODING,
+        "Encoding",
+        STRING,
+        Choice.word(AvroEncoding.DATUM),
+        MEDIUM,
+        Choice.of(AvroEncoding.values()),
+        """
+        `datum` is a bare datum of one schema. `single-object` begins with its schema's \
+        fingerprint, and `confluent` with its id; both need a folder of schemas.\
+        """);
+    to.define(
+        AVRO_SCHEMA,
+        "Schema",
+        STRING,
+        null,
+        MEDIUM,
+        ANY_TEXT,
+        "For `datum`, the writer's schema as JSON.");
+    to.define(
+        AVRO_SCHEMA_FILE,
+        "Schema file",
+        STRING,
+        null,
+        MEDIUM,
+        ANY_TEXT,
+        "The same from an `.avsc` file, which every worker must have.");
+    to.define(
+        AVRO_SCHEMA_FOLDER,
+        "Schema folder",
+        STRING,
+        null,
+        MEDIUM,
+        ANY_TEXT,
+        """
+        A folder of writers' schemas in `.avsc` files, which every worker must have. For \
+        `confluent`, each name begins with the id. A new file is found without a restart.\
+        """);
+    to.define(
+        AVRO_READER_SCHEMA,
+        "Reader's schema",
+        STRING,
+        null,
+        LOW,
+        ANY_TEXT,
+        """
+        The schema that every record gets, by Avro's rules of resolution. By default, each has its \
+        writer's.\
+        """);
+    to.define(
+        AVRO_READER_SCHEMA_FILE,
+        "Reader's schema file",
+        STRING,
+        null,
+        LOW,
+        ANY_TEXT,
+        "The same from an `.avsc` file, which every worker must have.");
+  }
+
+  private void struct() {
+    to.group("Structs");
+    to.define(
+        STRUCT_LAYOUT,
+        "Layout",
+        STRING,
+        null,
+        MEDIUM,
+        ANY_TEXT,
+        "The fields of a packed record, written as in C: `uint32_t id; float volts[4];`.");
+    to.define(
+        STRUCT_BYTE_ORDER,
+        "Byte order",
+        STRING,
+        null,
+        MEDIUM,
+        orUnset(new Choice(List.of("little", "big"))),
+        "The order of every field that does not state its own. A struct needs it.");
+  }
+
+  private void splitting() {
+    to.group("Splitting");
+    to.define(
+        SPLIT,
+        "Split",
+        STRING,
+        Choice.word(Split.NONE),
+        MEDIUM,
+        Choice.of(Split.values()),
+        """
+        How a plain message holds several payloads. `lines` end in LF or CRLF. A stream's records \
+        are never split.\
+        """);
+    to.define(
+        SPLIT_SIZE,
+        "Size",
+        INT,
+        null,
+        LOW,
+        rangeOrUnset(1, Integer.MAX_VALUE),
+        "For `fixed`, the bytes of one payload. By default, the size of the struct's layout.");
+    to.define(
+        SPLIT_PREFIX,
+        "Length prefix",
+        STRING,
+        null,
+        LOW,
+        orUnset(new Choice(List.of("u8", "le16", "be16", "le32", "be32"))),
+        "For `length-prefix`, the type of the length before each payload. It does not count"
+            + " itself.");
+    to.define(
+        SPLIT_DELIMITER,
+        "Delimiter",
+        STRING,
+        null,
+        LOW,
+        orUnset(
+            rule(
+                "1 to 16 bytes in hexadecimal, such as 0x1e",
+                value -> String.valueOf(value).matches("0[xX](\\p{XDigit}{2}){1,16}"))),
+        "For `delimiter`, the bytes after each payload. The last needs none.");
+  }
+
+  private void fields() {
+    to.group("Key, timestamp and topic");
+    to.define(
+        KEY_FIELD,
+        "Key field",
+        STRING,
+        null,
+        MEDIUM,
+        ANY_TEXT,
+        """
+        The field whose value is the record's key, with dots between nested names. A key that a \
+        stream's record brings takes its place.\
+        """);
+    to.define(
+        TIMESTAMP_FIELD,
+        "Timestamp field",
+        STRING,
+        null,
+        MEDIUM,
+        ANY_TEXT,
+        """
+        The same for the record's timestamp: an Avro timestamp, a number since 1970, or ISO 8601 \
+        text with a zone.\
+        """);
+    to.define(
+        TIMESTAMP_UNIT,
+        "Timestamp unit",
+        STRING,
+        null,
+        MEDIUM,
+        orUnset(Choice.of(TimestampField.Unit.values())),
+        "What that number counts. An Avro timestamp has a unit of its own.");
+    to.define(
+        TIMESTAMP_MIN,
+        "Earliest timestamp",
+        ConfigDef.Type.LONG,
+        31_536_000_000L,
+        LOW,
+        Validators.atLeast(0),
+"""
+The earliest time that the field may give, in milliseconds since 1970. The default, 1971, \
+catches a wrong unit or an uptime, whose records the topic's retention would delete at once.\
+""");
+    to.define(
+        TOPIC_BITS,
+        "Topic bits",
+        STRING,
+        "31:0",
+        LOW,
+        rule("`HIGH:LOW`, or one bit", Objects::nonNull),
+        "The bits of a plain message's immediate that pick its topic. Bit 0 is the lowest.");
+    to.define(
+        TOPIC_TABLE,
+        "Topic table",
+        LIST,
+        "",
+        LOW,
+        rule("`NUMBER=TOPIC` entries", Objects::nonNull),
+        """
+        The topics for the values of those bits, such as `0=left,0x1f=right`. A message with \
+        another value, or no immediate, goes to `topic`.\
+        """);
+  }
+
+  private void errors() {
+    to.group("Bad payloads");
+    to.define(
+        ON_ERROR,
+        "On error",
+        STRING,
+        Choice.word(OnError.REJECT),
+        HIGH,
+        Choice.of(OnError.values()),
+        """
+        `reject` refuses a stream's record, and disconnects a plain sender. `skip` leaves the \
+        payload out. `dead-letter` writes its bytes to the topic below. Each counts and logs it.\
+        """);
+    to.define(
+        DEAD_LETTER_TOPIC,
+        "Dead-letter topic",
+        STRING,
+        null,
+        MEDIUM,
+        orUnset(rule(Validators.TOPIC_NAME, Validators::isTopic)),
+        "The topic for `dead-letter`. It must exist or be created by Connect, or the task waits for"
+            + " it.");
+    to.define(
+        MAX_DEPTH,
+        "Deepest nesting",
+        INT,
+        32,
+        LOW,
+        range(1, 200),
+        "How many levels of objects, records, arrays and the like a payload or its schema may"
+            + " have.");
+    to.define(
+        MAX_DECODED_BYTES,
+        "Largest decoded payload",
+        INT,
+        null,
+        LOW,
+        rangeOrUnset(1, Integer.MAX_VALUE),
+        """
+        The most that a decoded payload could take as JSON. By default, what the producer can send, \
+        since a larger record would fail the task. Raise it only for a converter that writes less.\
+        """);
+  }
+}

@@ -1,0 +1,273 @@
+package io.rdmakafka.connect.config;
+
+import static io.rdmakafka.connect.config.ConnectSettings.VALUE_CONVERTER;
+import static io.rdmakafka.connect.config.PayloadDefinition.AVRO_ENCODING;
+import static io.rdmakafka.connect.config.PayloadDefinition.AVRO_READER_SCHEMA;
+import static io.rdmakafka.connect.config.PayloadDefinition.AVRO_READER_SCHEMA_FILE;
+import static io.rdmakafka.connect.config.PayloadDefinition.AVRO_SCHEMA;
+import static io.rdmakafka.connect.config.PayloadDefinition.AVRO_SCHEMA_FILE;
+import static io.rdmakafka.connect.config.PayloadDefinition.AVRO_SCHEMA_FOLDER;
+import static io.rdmakafka.connect.config.PayloadDefinition.CHARSET;
+import static io.rdmakafka.connect.config.PayloadDefinition.DEAD_LETTER_TOPIC;
+import static io.rdmakafka.connect.config.PayloadDefinition.FORMAT;
+import static io.rdmakafka.connect.config.PayloadDefinition.JSON_NUMBERS;
+import static io.rdmakafka.connect.config.PayloadDefinition.KEY_FIELD;
+import static io.rdmakafka.connect.config.PayloadDefinition.MAX_DECODED_BYTES;
+import static io.rdmakafka.connect.config.PayloadDefinition.MAX_DEPTH;
+import static io.rdmakafka.connect.config.PayloadDefinition.ON_ERROR;
+import static io.rdmakafka.connect.config.PayloadDefinition.SPLIT;
+import static io.rdmakafka.connect.config.PayloadDefinition.SPLIT_DELIMITER;
+import static io.rdmakafka.connect.config.PayloadDefinition.SPLIT_PREFIX;
+import static io.rdmakafka.connect.config.PayloadDefinition.SPLIT_SIZE;
+import static io.rdmakafka.connect.config.PayloadDefinition.STRUCT_BYTE_ORDER;
+import static io.rdmakafka.connect.config.PayloadDefinition.STRUCT_LAYOUT;
+import static io.rdmakafka.connect.config.PayloadDefinition.TIMESTAMP_FIELD;
+import static io.rdmakafka.connect.config.PayloadDefinition.TIMESTAMP_UNIT;
+import static io.rdmakafka.connect.config.PayloadDefinition.TOPIC_BITS;
+import static io.rdmakafka.connect.config.PayloadDefinition.TOPIC_TABLE;
+import static io.rdmakafka.connect.config.SettingException.blaming;
+
+import io.rdmakafka.connect.payload.Budget;
+import io.rdmakafka.connect.payload.BytesDecoder;
+import io.rdmakafka.connect.payload.Decoder;
+import io.rdmakafka.connect.payload.FieldPath;
+import io.rdmakafka.connect.payload.JsonDecoder;
+import io.rdmakafka.connect.payload.JsonNumbers;
+import io.rdmakafka.connect.payload.KeyField;
+import io.rdmakafka.connect.payload.PayloadReader;
+import io.rdmakafka.connect.payload.StringDecoder;
+import io.rdmakafka.connect.payload.TimestampField;
+import io.rdmakafka.connect.payload.avro.AvroEncoding;
+import io.rdmakafka.connect.payload.avro.AvroType;
+import io.rdmakafka.connect.payload.avro.SchemaFolder;
+import io.rdmakafka.connect.payload.struct.StructDecoder;
+import io.rdmakafka.connect.plain.Splitter;
+import io.rdmakafka.connect.plain.TopicTable;
+import io.rdmakafka.connect.records.ErrorPolicy;
+import io.rdmakafka.connect.records.OnError;
+import java.nio.ByteOrder;
+import java.nio.charset.Charset;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalInt;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Builds what the {@link PayloadDefinition}'s settings describe. That may read schema files, and
+ * throws a {@link SettingException} for the setting to change.
+ */
+public final class PayloadSettings {
+  private static final Map<String, Object> DEFAULTS = Definition.create().defaultValues();
+
+  private final AbstractConfig values;
+  private final Map<String, ?> all;
+  private final ConnectSettings connect;
+
+  PayloadSettings(AbstractConfig values, ConnectSettings connect) {
+    this.values = values;
+    this.all = values.values();
+    this.connect = connect;
+  }
+
+  public PayloadReader reader() {
+    boolean writesSchemas =
+        format() != PayloadFormat.BYTES
+            && (!connect.namesConverter(VALUE_CONVERTER)
+                || connect.usesConverter(VALUE_CONVERTER, "Json"))
+            && !connect.text(VALUE_CONVERTER + ".schemas.enable").equals("false");
+    return new PayloadReader(decoder(), budget(), writesSchemas, keyField(), timestampField());
+  }
+
+  public ErrorPolicy errorPolicy() {
+    return new ErrorPolicy(
+        onError(),
+        onError() == OnError.DEAD_LETTER ? required(DEAD_LETTER_TOPIC, ON_ERROR) : "",
+        connect.usesConverter(VALUE_CONVERTER, "String")
+            || (format() == PayloadFormat.STRING
+                && !connect.usesConverter(VALUE_CONVERTER, "ByteArray")),
+        connect.usesConverter("header.converter", "ByteArray"));
+  }
+
+  public Splitter splitter() {
+    return switch (split()) {
+      case NONE -> Splitter.NONE;
+      case FIXED -> Splitter.fixed(splitSize());
+      case LINES -> Splitter.lines();
+      case DELIMITER ->
+          Splitter.delimiter(
+              HexFormat.of().parseHex(required(SPLIT_DELIMITER, SPLIT).substring(2)));
+      case LENGTH_PREFIX -> {
+        String type = required(SPLIT_PREFIX, SPLIT).toLowerCase(Locale.ROOT);
+        yield Splitter.lengthPrefix(
+            Integer.parseInt(type.replaceAll("\\D", "")) / Byte.SIZE,
+            type.startsWith("le") ? ByteOrder.LITTLE_ENDIAN : ByteOrder.BIG_ENDIAN);
+      }
+    };
+  }
+
+  /** Between JSON values they are only white space. */
+  public boolean skipsBlankLines() {
+    return format() == PayloadFormat.JSON && split() == Split.LINES;
+  }
+
+  public TopicTable topics() {
+    String fallback = values.getString(Definition.TOPIC);
+    TopicTable empty =
+        blaming(TOPIC_BITS, () -> TopicTable.onBits(fallback, values.getString(TOPIC_BITS)));
+    TopicTable table = blaming(TOPIC_TABLE, () -> empty.with(values.getList(TOPIC_TABLE)));
+    if (!table.topics().values().stream().allMatch(Validators::isTopic)) {
+      throw new SettingException(
+          TOPIC_TABLE, "Each topic in %s takes %s.".formatted(TOPIC_TABLE, Validators.TOPIC_NAME));
+    }
+    return table;
+  }
+
+  PayloadFormat format() {
+    return choice(PayloadFormat.class, FORMAT);
+  }
+
+  Split split() {
+    return choice(Split.class, SPLIT);
+  }
+
+  OnError onError() {
+    return choice(OnError.class, ON_ERROR);
+  }
+
+  AvroEncoding avroEncoding() {
+    return choice(AvroEncoding.class, AVRO_ENCODING);
+  }
+
+  Charset charset() {
+    return Charset.forName(values.getString(CHARSET));
+  }
+
+  /** Tells whether it differs from its default, which forms fill in by themselves. */
+  boolean has(String name) {
+    return !Objects.equals(all.get(name), DEFAULTS.get(name));
+  }
+
+  Decoder decoder() {
+    return switch (format()) {
+      case BYTES -> new BytesDecoder();
+      case STRING -> new StringDecoder(charset());
+      case JSON ->
+          new JsonDecoder(
+              charset(),
+              choice(JsonNumbers.class, JSON_NUMBERS),
+              maxDepth(),
+              connect.transforms().anyMatch(connect::transformsFields));
+      case AVRO -> avro();
+      case STRUCT -> struct();
+    };
+  }
+
+  @Nullable KeyField keyField() {
+    boolean raw = connect.usesConverter("key.converter", "ByteArray");
+    boolean mayBeText =
+        !connect.namesConverter("key.converter")
+            || connect.usesConverter("key.converter", "String");
+    return has(KEY_FIELD)
+        ? new KeyField(FieldPath.parse(values.getString(KEY_FIELD)), !mayBeText, !raw)
+        : null;
+  }
+
+  @Nullable TimestampField timestampField() {
+    return has(TIMESTAMP_FIELD)
+        ? new TimestampField(
+            FieldPath.parse(values.getString(TIMESTAMP_FIELD)),
+            has(TIMESTAMP_UNIT) ? choice(TimestampField.Unit.class, TIMESTAMP_UNIT) : null,
+            values.getLong(PayloadDefinition.TIMESTAMP_MIN),
+            values.getLong(Definition.MAX_TIMESTAMP_AHEAD_MS))
+        : null;
+  }
+
+  private Budget budget() {
+    KafkaLimit lowest =
+        Collections.min(KafkaLimit.all(connect), Comparator.comparingLong(KafkaLimit::bytes));
+    long limit = has(MAX_DECODED_BYTES) ? values.getInt(MAX_DECODED_BYTES) : lowest.room();
+    return new Budget(
+        limit,
+        "Decoded, it could take more than %d bytes as JSON. The limit comes from %s."
+            .formatted(limit, has(MAX_DECODED_BYTES) ? MAX_DECODED_BYTES : lowest.name()));
+  }
+
+  private Decoder avro() {
+    AvroType reader = avroType(AVRO_READER_SCHEMA, AVRO_READER_SCHEMA_FILE);
+    if (avroEncoding() != AvroEncoding.DATUM) {
+      String folder = required(AVRO_SCHEMA_FOLDER, AVRO_ENCODING);
+      return blaming(
+          AVRO_SCHEMA_FOLDER,
+          () -> new SchemaFolder(Path.of(folder), avroEncoding(), reader, maxDepth()));
+    }
+    AvroType writer = avroType(AVRO_SCHEMA, AVRO_SCHEMA_FILE);
+    if (writer == null) {
+      throw new SettingException(
+          AVRO_SCHEMA, "Bare Avro datums need %s or %s.".formatted(AVRO_SCHEMA, AVRO_SCHEMA_FILE));
+    }
+    return blaming(
+        has(AVRO_READER_SCHEMA_FILE) ? AVRO_READER_SCHEMA_FILE : AVRO_READER_SCHEMA,
+        () -> writer.readAs(reader));
+  }
+
+  private @Nullable AvroType avroType(String text, String file) {
+    if (has(text) && has(file)) {
+      throw new SettingException(file, "Set %s or %s, but not both.".formatted(text, file));
+    } else if (has(file)) {
+      return blaming(file, () -> AvroType.read(Path.of(values.getString(file)), maxDepth()));
+    }
+    return has(text)
+        ? blaming(text, () -> AvroType.parse(values.getString(text), maxDepth()))
+        : null;
+  }
+
+  private StructDecoder struct() {
+    String layout = required(STRUCT_LAYOUT, FORMAT);
+    ByteOrder order =
+        required(STRUCT_BYTE_ORDER, FORMAT).equalsIgnoreCase("big")
+            ? ByteOrder.BIG_ENDIAN
+            : ByteOrder.LITTLE_ENDIAN;
+    return blaming(STRUCT_LAYOUT, () -> new StructDecoder(layout, order, charset(), maxDepth()));
+  }
+
+  private int splitSize() {
+    OptionalInt ofLayout =
+        format() == PayloadFormat.STRUCT ? struct().fixedSize() : OptionalInt.empty();
+    int size =
+        has(SPLIT_SIZE)
+            ? values.getInt(SPLIT_SIZE)
+            : ofLayout.orElseThrow(() -> missing(SPLIT_SIZE, SPLIT));
+    if (size != ofLayout.orElse(size)) {
+      throw new SettingException(
+          SPLIT_SIZE,
+          "%s is %d, but the layout takes %d bytes. Describe any padding in the layout."
+              .formatted(SPLIT_SIZE, size, ofLayout.getAsInt()));
+    }
+    return size;
+  }
+
+  private int maxDepth() {
+    return values.getInt(MAX_DEPTH);
+  }
+
+  private <E extends Enum<E>> E choice(Class<E> type, String name) {
+    return Choice.parse(type, values.getString(name));
+  }
+
+  private String required(String name, String by) {
+    if (!has(name)) {
+      throw missing(name, by);
+    }
+    return values.getString(name);
+  }
+
+  private SettingException missing(String name, String by) {
+    return new SettingException(name, "%s=%s needs %s.".formatted(by, values.getString(by), name));
+  }
+}

@@ -1,0 +1,115 @@
+package io.rdmakafka.connect.records;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.rdmakafka.connect.payload.Content;
+import io.rdmakafka.connect.payload.PayloadException;
+import io.rdmakafka.connect.receive.Delivery;
+import io.rdmakafka.connect.receive.Tally;
+import io.rdmakafka.connect.settle.TrackedRecord;
+import io.rdmakafka.protocol.Text;
+import io.rdmakafka.protocol.receiving.Batch;
+import java.util.Base64;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaAndValue;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Counts and logs bad payloads, and makes their dead letters. Only the task's thread calls it. */
+public final class ErrorPolicy {
+  /** The header that only dead letters have. */
+  public static final String ERROR_HEADER = "rdma.error";
+
+  private static final Logger log = LoggerFactory.getLogger(ErrorPolicy.class);
+  private static final int HEAP_OF_HEADERS = 1024;
+
+  private final OnError action;
+  private final String topic;
+  private final boolean asText;
+  private final boolean rawHeaders;
+  private final Tally bad = new Tally();
+
+  /**
+   * Takes what the converters need.
+   *
+   * @param asText whether the value converter may take only text
+   * @param rawHeaders whether the header converter takes only bytes
+   */
+  public ErrorPolicy(OnError action, String topic, boolean asText, boolean rawHeaders) {
+    this.action = action;
+    this.topic = topic;
+    this.asText = asText;
+    this.rawHeaders = rawHeaders;
+  }
+
+  public OnError action() {
+    return action;
+  }
+
+  /** The dead letters' topic. */
+  public String topic() {
+    return topic;
+  }
+
+  /** Counts one, and returns its reason. */
+  public String note(PayloadException cause, Delivery delivery) {
+    String reason = cause.getMessage();
+    if (bad.countAndAsk()) {
+      Batch batch = delivery.batch();
+      log.warn(
+          "{} a payload of sender {}{}. {} Bad payloads so far: {}.",
+          switch (action) {
+            case REJECT -> "Rejected";
+            case SKIP -> "Skipped";
+            case DEAD_LETTER -> "Made a dead letter of";
+          },
+          delivery.origin().ipAndPort(),
+          batch == null ? "" : " (stream \"" + Text.printable(batch.stream()) + "\")",
+          reason,
+          bad.total());
+    }
+    return reason;
+  }
+
+  /** The log may have left out the latest. */
+  public void logTotal() {
+    if (bad.total() > 0) {
+      log.warn("This run of the task had {} bad payloads in all.", bad.total());
+    }
+  }
+
+  public Content letterOf(byte[] payload) {
+    SchemaAndValue value =
+        asText
+            ? new SchemaAndValue(Schema.STRING_SCHEMA, Base64.getEncoder().encodeToString(payload))
+            : new SchemaAndValue(Schema.BYTES_SCHEMA, payload);
+    return new Content(value, null, null, 2L * payload.length + HEAP_OF_HEADERS);
+  }
+
+  /** Gives a dead letter its cause and origin. The offset is its place in a plain message. */
+  public void label(
+      TrackedRecord letter, String reason, String meantFor, Delivery delivery, int offset) {
+    add(letter, "", reason);
+    add(letter, ".encoding", asText ? "base64" : "bytes");
+    add(letter, ".topic", meantFor);
+    add(letter, ".connection", delivery.origin().ipAndPort());
+    Batch batch = delivery.batch();
+    if (batch != null) {
+      add(letter, ".stream", batch.stream());
+      add(letter, ".sequence", Long.toString(letter.sequence()));
+    } else {
+      add(letter, ".offset", Integer.toString(offset));
+    }
+    if (delivery.hasImmediate()) {
+      add(letter, ".immediate", Long.toString(delivery.immediate()));
+    }
+  }
+
+  private void add(TrackedRecord letter, String suffix, String text) {
+    if (rawHeaders) {
+      letter.headers().addBytes(ERROR_HEADER + suffix, text.getBytes(UTF_8));
+    } else {
+      letter.headers().addString(ERROR_HEADER + suffix, text);
+    }
+  }
+}
