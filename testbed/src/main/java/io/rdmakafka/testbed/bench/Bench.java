@@ -26,6 +26,7 @@ public final class Bench implements Callable<Integer> {
     CEILING,
     STREAMS,
     COMMAND,
+    FORMATS,
     SOAK,
     OFFSETS
   }
@@ -42,7 +43,7 @@ public final class Bench implements Callable<Integer> {
       split = ",",
       paramLabel = "MEASURE",
       description =
-          "Some of: idle, ceiling, streams, command, soak, and offsets for"
+          "Some of: idle, ceiling, streams, command, formats, soak, and offsets for"
               + " config/offset-commit.json.")
   Set<Measure> measures = EnumSet.allOf(Measure.class);
 
@@ -104,6 +105,7 @@ public final class Bench implements Callable<Integer> {
         case CEILING -> measurements.againstCeiling(rounds);
         case STREAMS -> measurements.streams(rounds);
         case COMMAND -> measurements.command(rounds, testbed.folder());
+        case FORMATS -> measurements.formats(rounds, testbed.folder());
         case SOAK -> measurements.soak();
         case OFFSETS -> measurements.offsetCommit();
       }

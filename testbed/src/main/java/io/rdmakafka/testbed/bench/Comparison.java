@@ -5,6 +5,8 @@ import java.util.Arrays;
 
 /** Our rate as a ratio to a baseline's, for records of one size. */
 record Comparison(String baselineName, int size, double target) {
+  static final double NO_TARGET = 0;
+
   /** One timed run. */
   interface Contender {
     double recordsPerSecond() throws IOException, InterruptedException;
@@ -35,7 +37,12 @@ record Comparison(String baselineName, int size, double target) {
     Arrays.sort(ratios);
     double median = (ratios[(rounds - 1) / 2] + ratios[rounds / 2]) / 2;
     System.out.printf(
-        "  Median ratio %.2f (%.2f to %.2f). Target of %.2f %s.%n",
-        median, ratios[0], ratios[rounds - 1], target, verdict(median >= target));
+        "  Median ratio %.2f (%.2f to %.2f).%s%n",
+        median,
+        ratios[0],
+        ratios[rounds - 1],
+        target > NO_TARGET
+            ? " Target of %.2f %s.".formatted(target, verdict(median >= target))
+            : "");
   }
 }

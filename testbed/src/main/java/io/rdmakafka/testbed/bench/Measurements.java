@@ -6,6 +6,7 @@ import io.rdmakafka.testbed.Topic;
 import io.rdmakafka.testbed.Vitals;
 import io.rdmakafka.testbed.load.Load;
 import io.rdmakafka.testbed.load.NumberedLines;
+import io.rdmakafka.testbed.load.Readings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -77,8 +78,34 @@ record Measurements(Rig rig, boolean emulated) {
         .run(
             rounds,
             () -> rig.ours(rig.setup("streams.json", Map.of()), load, size -> {}),
-            () -> rig.command(rig.setup("streams.json", Map.of()), lines, file));
+            () ->
+                rig.command(
+                    rig.setup("streams.json", Map.of()),
+                    List.of("--stream", "bench", file.toString()),
+                    lines.count(),
+                    lines::verify));
     Files.delete(file);
+  }
+
+  /** Each format from a plain sender that fills its messages, with the format's example config. */
+  void formats(int rounds, Path folder) throws IOException, InterruptedException {
+    long count = emulated ? 50_000 : 2_000_000;
+    for (Readings readings : Readings.values()) {
+      List<Path> messages = readings.writeMessages(count, Files.createTempDirectory(folder, "m"));
+      List<String> arguments = new ArrayList<>(List.of("--plain", "--whole-file"));
+      messages.forEach(message -> arguments.add(message.toString()));
+      int size = readings.text(count).length();
+      Rig.Check check = topic -> readings.verify(topic, count);
+      System.out.printf("%n%s, %d B in Kafka, %,d a run:%n", readings.config(), size, count);
+      boolean hasTarget = readings == Readings.AVRO || readings == Readings.STRUCT;
+      new Comparison("ceiling", size, hasTarget ? CEILING_TARGET : Comparison.NO_TARGET)
+          .run(
+              rounds,
+              () -> rig.ceiling(rig.setup(readings.config(), Map.of()), count, size, check),
+              () ->
+                  rig.command(
+                      rig.setup(readings.config(), readings.splitting()), arguments, count, check));
+    }
   }
 
   void soak() throws IOException, InterruptedException {
@@ -130,7 +157,7 @@ record Measurements(Rig rig, boolean emulated) {
     new Comparison("ceiling", load.size(), load.streams() ? STREAMS_TARGET : CEILING_TARGET)
         .run(
             rounds,
-            () -> rig.ceiling(rig.setup(file, Map.of()), load),
+            () -> rig.ceiling(rig.setup(file, Map.of()), load.count(), load.size(), load::verify),
             () -> rig.ours(rig.setup(file, Map.of()), load, size -> {}));
   }
 }

@@ -10,9 +10,7 @@ import io.rdmakafka.testbed.Wait;
 import io.rdmakafka.testbed.Worker;
 import io.rdmakafka.testbed.load.CeilingConnector;
 import io.rdmakafka.testbed.load.Load;
-import io.rdmakafka.testbed.load.NumberedLines;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +22,11 @@ record Rig(Broker broker, Site site, Worker worker) {
 
   /** A connector's name, which is also its topic's, its port and its settings. */
   record Setup(String name, int port, Map<String, String> config) {}
+
+  /** Reads back all that a run wrote. */
+  interface Check {
+    void verify(Topic topic) throws IOException;
+  }
 
   Setup setup(String file, Map<String, String> overrides) throws IOException {
     int port = Host.freePorts(1);
@@ -41,34 +44,34 @@ record Rig(Broker broker, Site site, Worker worker) {
       Program senders = load.start(site, setup.port());
       double rate = time(topic, load.total(), observer);
       senders.awaitSuccess();
-      finish(topic, load);
+      finish(topic, load::verify);
       return rate;
     }
   }
 
-  double command(Setup setup, NumberedLines lines, Path file)
+  /** Times {@code rdma-kafka send} with these arguments. */
+  double command(Setup setup, List<String> sendArguments, long count, Check check)
       throws IOException, InterruptedException {
     try (Topic topic = broker.createTopic(setup.name(), 1)) {
       worker.api().start(setup.name(), setup.config());
-      List<String> arguments =
-          new ArrayList<>(List.of("send", "--stream", "bench", file.toString()));
+      List<String> arguments = new ArrayList<>(List.of("send"));
+      arguments.addAll(sendArguments);
       arguments.addAll(site.senderOptions(setup.port()));
       Program sender = site.machine().startCli(arguments);
-      double rate = time(topic, lines.count(), size -> {});
+      double rate = time(topic, count, size -> {});
       sender.awaitSuccess();
-      worker.api().delete(topic.name());
-      lines.verify(topic);
-      broker.deleteTopic(topic);
+      finish(topic, check);
       return rate;
     }
   }
 
-  double ceiling(Setup setup, Load load) throws IOException, InterruptedException {
-    CeilingConnector.adapt(setup.config(), load);
+  double ceiling(Setup setup, long count, int size, Check check)
+      throws IOException, InterruptedException {
+    CeilingConnector.adapt(setup.config(), count, size);
     try (Topic topic = broker.createTopic(setup.name(), 1)) {
       worker.api().create(setup.name(), setup.config());
-      double rate = time(topic, load.total(), size -> {});
-      finish(topic, load);
+      double rate = time(topic, count, unused -> {});
+      finish(topic, check);
       return rate;
     }
   }
@@ -101,9 +104,9 @@ record Rig(Broker broker, Site site, Worker worker) {
     throw new IOException("The run stalled at %d of %d records.".formatted(previous, wanted));
   }
 
-  private void finish(Topic topic, Load load) throws IOException, InterruptedException {
+  private void finish(Topic topic, Check check) throws IOException, InterruptedException {
     worker.api().delete(topic.name());
-    load.verify(topic);
+    check.verify(topic);
     broker.deleteTopic(topic);
   }
 }

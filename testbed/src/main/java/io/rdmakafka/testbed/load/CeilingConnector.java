@@ -2,6 +2,7 @@ package io.rdmakafka.testbed.load;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.Task;
@@ -9,6 +10,7 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.source.SourceConnector;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.source.SourceTask;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The fastest that a source can be: it makes one sender's load from nothing, and waits for none.
@@ -17,10 +19,10 @@ public final class CeilingConnector extends SourceConnector {
   private Map<String, String> config = Map.of();
 
   /** Turns one of our configs into the ceiling's, with the same converters and producer. */
-  public static void adapt(Map<String, String> config, Load load) {
+  public static void adapt(Map<String, String> config, long count, int size) {
     config.put("connector.class", CeilingConnector.class.getName());
-    config.put("count", Long.toString(load.count()));
-    config.put("size", Integer.toString(load.size()));
+    config.put("count", Long.toString(count));
+    config.put("size", Integer.toString(size));
   }
 
   @Override
@@ -57,6 +59,7 @@ public final class CeilingConnector extends SourceConnector {
     private static final int POLL_BYTES = 1 << 20;
 
     private Numbered messages = new Numbered(Numbered.HEADER_BYTES);
+    private @Nullable Readings readings;
     private String topic = "";
     private int perPoll;
     private long count;
@@ -74,6 +77,8 @@ public final class CeilingConnector extends SourceConnector {
       perPoll = Math.max(1, POLL_BYTES / size);
       count = Long.parseLong(properties.get("count"));
       topic = String.valueOf(properties.get("topic"));
+      String format = properties.get("payload.format");
+      readings = format == null ? null : Readings.valueOf(format.toUpperCase(Locale.ROOT));
     }
 
     @Override
@@ -85,8 +90,10 @@ public final class CeilingConnector extends SourceConnector {
       List<SourceRecord> records = new ArrayList<>(perPoll);
       for (; records.size() < perPoll && made < count; made++) {
         records.add(
-            new SourceRecord(
-                PARTITION, offset, topic, Schema.BYTES_SCHEMA, messages.create(0, made)));
+            readings != null
+                ? readings.record(made, PARTITION, offset, topic)
+                : new SourceRecord(
+                    PARTITION, offset, topic, Schema.BYTES_SCHEMA, messages.create(0, made)));
       }
       return records;
     }
