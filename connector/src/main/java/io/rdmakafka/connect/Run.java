@@ -152,8 +152,10 @@ final class Run {
     return harvest.records();
   }
 
+  /** Asks for an eighth, or each few settled records would wake the task for a tiny poll. */
   private boolean hasRoom() {
-    return ledger.unsettled() < maxInflight && ledger.unsettledBytes() < maxInflightBytes;
+    return ledger.unsettled() < maxInflight - maxInflight / 8
+        && ledger.unsettledBytes() < maxInflightBytes - maxInflightBytes / 8;
   }
 
   private void awaitRoom() {
@@ -165,7 +167,8 @@ final class Run {
   }
 
   private void onSettled() {
-    if (waitingForRoom) {
+    if (waitingForRoom && hasRoom()) {
+      waitingForRoom = false;
       LockSupport.unpark(pollingThread);
     }
   }
