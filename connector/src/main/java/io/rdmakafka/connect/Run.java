@@ -1,6 +1,9 @@
 package io.rdmakafka.connect;
 
 import io.rdmakafka.connect.config.Settings;
+import io.rdmakafka.connect.metrics.Meters;
+import io.rdmakafka.connect.metrics.Metric;
+import io.rdmakafka.connect.metrics.TaskBean;
 import io.rdmakafka.connect.payload.PayloadReader;
 import io.rdmakafka.connect.plain.PlainOffsets;
 import io.rdmakafka.connect.plain.PlainUnpacker;
@@ -54,6 +57,8 @@ final class Run {
   private final Unpacker streams;
   private final OffsetStore store;
   private final OffsetWatcher offsetWatcher;
+  private final Meters meters = new Meters();
+  private final TaskBean bean;
 
   /** Taken from the inbox, but not yet wholly polled. */
   private final Queue<Delivery> unpacking = new ArrayDeque<>();
@@ -70,15 +75,18 @@ final class Run {
     maxInflightBytes = settings.maxInflightBytes();
     // These read schema files, so they fail before there is anything to close.
     PayloadReader payloads = settings.payload().reader();
-    policy = settings.payload().errorPolicy();
+    policy = settings.payload().errorPolicy(() -> meters.count(Metric.BAD_PAYLOADS_TOTAL));
     store = new OffsetStore("rdma-offsets-" + (settings.listenPort() + taskIndex), context);
-    receiver = Receiver.start(settings, taskIndex, taskCount, store);
+    receiver = Receiver.start(settings, taskIndex, taskCount, store, meters);
     ledger = new Ledger(repostOn, this::onSettled);
     offsetWatcher = new OffsetWatcher(store, ledger);
     plain =
         new PlainUnpacker(
             settings, payloads, policy, new PlainOffsets(taskIndex), receiver::release);
-    streams = new StreamUnpacker(settings, payloads, policy, receiver::release);
+    streams = new StreamUnpacker(settings, payloads, policy, meters, receiver::release);
+    meters.timeThisThread(Metric.TASK_THREAD_CPU_MS_TOTAL);
+    // After the wait for the port: a predecessor removes its bean before it gives that up.
+    bean = new TaskBean(settings.connectorName(), taskIndex, meters);
   }
 
   List<SourceRecord> poll() throws InterruptedException {
@@ -94,6 +102,7 @@ final class Run {
   }
 
   void onCallback(TrackedRecord record, boolean written) {
+    meters.count(written ? Metric.RECORDS_WRITTEN_TOTAL : Metric.RECORDS_DROPPED_TOTAL);
     ledger.onCallback(record.receipt(), record.sequence(), written);
   }
 
@@ -111,6 +120,7 @@ final class Run {
       return;
     }
     stopped = true;
+    bean.close();
     receiver.close();
     store.close();
     policy.logTotal();
@@ -142,6 +152,7 @@ final class Run {
     if (unpacking.isEmpty()) {
       receiver.inbox().drainTo(unpacking, room, POLL_BYTES);
     }
+    int waiting = unpacking.size();
     Harvest harvest = new Harvest(ledger, room, maxInflightBytes - ledger.unsettledBytes());
     while (!unpacking.isEmpty() && !harvest.isFull()) {
       Delivery delivery = unpacking.element();
@@ -149,6 +160,8 @@ final class Run {
         unpacking.remove();
       }
     }
+    receiver.onPolled(waiting - unpacking.size());
+    meters.add(Metric.RECORDS_POLLED_TOTAL, harvest.records().size());
     return harvest.records();
   }
 

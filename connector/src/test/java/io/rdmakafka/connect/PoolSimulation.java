@@ -229,6 +229,10 @@ final class PoolSimulation {
     }
     check(inUse.stream().distinct().count() == inUse.size(), "a slot is in one place");
     check(inUse.size() + lender.freeSlots() == plan.slots(), "no slot leaks");
+    check(inUse.size() - unreleased.size() == lender.postedSlots(), "posted slots are counted");
+    check(
+        lender.isDry() == connections.stream().anyMatch(c -> c.receiveQueue.isEmpty()),
+        "a connection without a receive is noticed");
   }
 
   /** A cancelled task is told "not written" of its open records, and hears a last commit. */

@@ -52,7 +52,7 @@ record PayloadConflicts(
       checkTimestamp(payload.timestampField(), schemas);
       payload.splitter();
       payload.topics();
-      payload.errorPolicy();
+      payload.errorPolicy(() -> {});
     } catch (SettingException e) {
       report.accept(e.setting, String.valueOf(e.getMessage()));
     }

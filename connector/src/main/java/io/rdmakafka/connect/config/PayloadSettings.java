@@ -84,14 +84,15 @@ public final class PayloadSettings {
     return new PayloadReader(decoder(), budget(), writesSchemas, keyField(), timestampField());
   }
 
-  public ErrorPolicy errorPolicy() {
+  public ErrorPolicy errorPolicy(Runnable onBadPayload) {
     return new ErrorPolicy(
         onError(),
         onError() == OnError.DEAD_LETTER ? required(DEAD_LETTER_TOPIC, ON_ERROR) : "",
         connect.usesConverter(VALUE_CONVERTER, "String")
             || (format() == PayloadFormat.STRING
                 && !connect.usesConverter(VALUE_CONVERTER, "ByteArray")),
-        connect.usesConverter("header.converter", "ByteArray"));
+        connect.usesConverter("header.converter", "ByteArray"),
+        onBadPayload);
   }
 
   public Splitter splitter() {

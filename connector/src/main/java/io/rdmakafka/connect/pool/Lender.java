@@ -30,6 +30,10 @@ public final class Lender {
   private int reserved;
 
   private int surplusPosted;
+  private int posted;
+
+  /** The connections that have nothing posted. */
+  private int dry;
 
   public Lender(PoolPlan plan) {
     this.plan = plan;
@@ -44,6 +48,7 @@ public final class Lender {
       return false;
     }
     seated++;
+    dry++;
     borrower.seated = true;
     borrower.window = floor;
     markOwed(borrower);
@@ -76,6 +81,7 @@ public final class Lender {
     book(borrower, -borrower.posted, -borrower.held);
     borrower.seated = false;
     seated--;
+    dry--;
     active.remove(borrower);
     owed.remove(borrower);
     hungry.remove(borrower);
@@ -104,6 +110,15 @@ public final class Lender {
 
   public int freeSlots() {
     return slots.freeCount();
+  }
+
+  public int postedSlots() {
+    return posted;
+  }
+
+  /** Tells whether, after a {@link #lend}, some connection cannot receive a message. */
+  public boolean isDry() {
+    return dry > 0;
   }
 
   private void adaptWindow(Borrower borrower) {
@@ -155,13 +170,18 @@ public final class Lender {
   }
 
   /** Every change to a borrower's counts goes through here, to keep the totals true. */
-  private void book(Borrower borrower, int posted, int held) {
-    reserved -= shortOfFloor(borrower);
-    surplusPosted -= postedAboveFloor(borrower);
-    borrower.posted += posted;
-    borrower.held += held;
-    reserved += shortOfFloor(borrower);
-    surplusPosted += postedAboveFloor(borrower);
+  private void book(Borrower borrower, int morePosted, int moreHeld) {
+    addToTotals(borrower, -1);
+    borrower.posted += morePosted;
+    borrower.held += moreHeld;
+    addToTotals(borrower, 1);
+  }
+
+  private void addToTotals(Borrower borrower, int sign) {
+    reserved += sign * shortOfFloor(borrower);
+    surplusPosted += sign * postedAboveFloor(borrower);
+    posted += sign * borrower.posted;
+    dry += borrower.posted == 0 ? sign : 0;
   }
 
   private int shortOfFloor(Borrower borrower) {

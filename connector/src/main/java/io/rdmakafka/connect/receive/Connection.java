@@ -14,7 +14,7 @@ abstract class Connection extends Borrower {
   long messages;
 
   /** Why we cut it off, if we did. */
-  @Nullable String fault;
+  @Nullable Fault fault;
 
   private final Liveness liveness;
   private long sendsPosted;
@@ -81,7 +81,7 @@ abstract class Connection extends Borrower {
     return sendsDone >= number;
   }
 
-  final void cutOff(String why) throws TransportException {
+  final void cutOff(Fault why) throws TransportException {
     fault = why;
     endpoint.disconnect();
   }

@@ -7,9 +7,12 @@ import static io.rdmakafka.connect.config.Definition.KEEPALIVE_TIMEOUT_MS;
 import static io.rdmakafka.connect.config.Definition.MAX_CONNECTIONS;
 
 import io.rdmakafka.connect.config.Settings;
+import io.rdmakafka.connect.metrics.Meters;
+import io.rdmakafka.connect.metrics.Metric;
 import io.rdmakafka.protocol.CloseCode;
 import io.rdmakafka.protocol.Frame;
 import io.rdmakafka.transport.TransportException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,26 +23,30 @@ final class ConnectionLog {
   private static final Logger log = LoggerFactory.getLogger(ConnectionLog.class);
 
   private final Settings settings;
+  private final Meters meters;
   private final Tally refused = new Tally();
   private final Tally dropped = new Tally();
 
-  ConnectionLog(Settings settings) {
+  ConnectionLog(Settings settings, Meters meters) {
     this.settings = settings;
+    this.meters = meters;
   }
 
   void connected(Connection connection) {
+    meters.count(Metric.CONNECTIONS_OPENED_TOTAL);
     log.info("Sender {} connected.", connection);
   }
 
-  void refused(String sender, String reason) {
+  void refused(Metric counter, String sender, String reason) {
+    meters.count(counter);
     if (refused.countAndAsk()) {
       log.warn("Refused sender {}. {} Refused so far: {}.", sender, reason, refused.total());
     }
   }
 
   void closed(Connection connection, TransportException why) {
-    String fault = faultOf(connection, why);
-    if (fault.isEmpty()) {
+    Fault fault = faultOf(connection, why);
+    if (fault == null) {
       gone(connection, why.getMessage());
     } else {
       dropped(connection, fault);
@@ -51,30 +58,41 @@ final class ConnectionLog {
     if (close.code() == CloseCode.WRONG_TASK || (wasWelcomed && !close.code().isFinal())) {
       gone(connection, close.reason());
     } else if (wasWelcomed) {
-      dropped(connection, close.reason());
+      dropped(
+          connection,
+          new Fault(
+              close.code() == CloseCode.FENCED
+                  ? Metric.CONNECTIONS_DROPPED_FENCED_TOTAL
+                  : Metric.CONNECTIONS_DROPPED_PROTOCOL_TOTAL,
+              close.reason()));
     } else {
-      refused(connection.toString(), close.reason());
+      refused(counterOfRefusal(close), connection.toString(), close.reason());
     }
   }
 
   void notice(String text) {
+    meters.count(Metric.DEVICE_NOTICES_TOTAL);
     log.warn("{}", text);
   }
 
-  /** Empty for an orderly end. */
-  String faultOf(Connection connection, TransportException why) {
+  /** Null for an orderly end. */
+  @Nullable Fault faultOf(Connection connection, TransportException why) {
     if (connection.fault != null) {
       return connection.fault;
     }
     return switch (why.reason()) {
-      case CLOSED_BY_PEER, CLOSED_HERE -> "";
+      case CLOSED_BY_PEER, CLOSED_HERE -> null;
       case MESSAGE_TOO_LARGE ->
-          "%s Buffers hold %d bytes: raise %s, or send smaller messages."
-              .formatted(why.getMessage(), settings.bufferSize(), BUFFER_SIZE);
+          new Fault(
+              Metric.CONNECTIONS_DROPPED_OVERSIZED_TOTAL,
+              "%s Buffers hold %d bytes: raise %s, or send smaller messages."
+                  .formatted(why.getMessage(), settings.bufferSize(), BUFFER_SIZE));
       case UNREACHABLE ->
-          "%s On a long link, raise the connector's %s (%d) above the round trip."
-              .formatted(why.getMessage(), ACK_TIMEOUT_MS, settings.ackTimeout().toMillis());
-      default -> why.getMessage();
+          new Fault(
+              Metric.CONNECTIONS_DROPPED_SILENT_TOTAL,
+              "%s On a long link, raise the connector's %s (%d) above the round trip."
+                  .formatted(why.getMessage(), ACK_TIMEOUT_MS, settings.ackTimeout().toMillis()));
+      default -> new Fault(Metric.CONNECTIONS_DROPPED_BROKEN_TOTAL, why.getMessage());
     };
   }
 
@@ -84,14 +102,19 @@ final class ConnectionLog {
         .formatted(settings.poolPlan().maxConnections(), MAX_CONNECTIONS);
   }
 
-  String silence() {
-    return "Its host answered nothing for %d ms (%s), so it or the path to it is down."
-        .formatted(settings.keepaliveTimeout().toMillis(), KEEPALIVE_TIMEOUT_MS);
+  Fault silence() {
+    return new Fault(
+        Metric.CONNECTIONS_DROPPED_SILENT_TOTAL,
+        "Its host answered nothing for %d ms (%s), so it or the path to it is down."
+            .formatted(settings.keepaliveTimeout().toMillis(), KEEPALIVE_TIMEOUT_MS));
   }
 
-  String stalledRead() {
-    return "The READ of a large record stood still for %d ms (%s). The sender is frozen, or on a long link %s is too short."
-        .formatted(settings.keepaliveTimeout().toMillis(), KEEPALIVE_TIMEOUT_MS, ACK_TIMEOUT_MS);
+  Fault stalledRead() {
+    return new Fault(
+        Metric.CONNECTIONS_DROPPED_SILENT_TOTAL,
+        "The READ of a large record stood still for %d ms (%s). The sender is frozen, or on a long link %s is too short."
+            .formatted(
+                settings.keepaliveTimeout().toMillis(), KEEPALIVE_TIMEOUT_MS, ACK_TIMEOUT_MS));
   }
 
   String slowHandshake(boolean waitsForKafka) {
@@ -105,17 +128,27 @@ final class ConnectionLog {
                 : "The sender did not finish its part.");
   }
 
+  private Metric counterOfRefusal(Frame.Close close) {
+    if (close.code() == CloseCode.WRONG_SECRET) {
+      return Metric.CONNECTIONS_REFUSED_DENIED_TOTAL;
+    }
+    return close.reason().equals(full())
+        ? Metric.CONNECTIONS_REFUSED_FULL_TOTAL
+        : Metric.CONNECTIONS_REFUSED_HANDSHAKE_TOTAL;
+  }
+
   private void gone(Connection connection, String why) {
     log.info("Sender {} is gone after {} messages. {}", connection, connection.messages, why);
   }
 
-  private void dropped(Connection connection, String why) {
+  private void dropped(Connection connection, Fault fault) {
+    meters.count(fault.counter());
     if (dropped.countAndAsk()) {
       log.warn(
           "Dropped sender {} after {} messages, which are kept. {} Dropped so far: {}.",
           connection,
           connection.messages,
-          why,
+          fault.reason(),
           dropped.total());
     }
   }

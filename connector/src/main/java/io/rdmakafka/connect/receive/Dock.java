@@ -1,6 +1,8 @@
 package io.rdmakafka.connect.receive;
 
 import io.rdmakafka.connect.config.Settings;
+import io.rdmakafka.connect.metrics.Meters;
+import io.rdmakafka.connect.metrics.Metric;
 import io.rdmakafka.connect.pool.Lender;
 import io.rdmakafka.protocol.receiving.Batch;
 import io.rdmakafka.transport.Region;
@@ -15,15 +17,20 @@ final class Dock {
   final SlotMemory memory;
   final Lender lender;
   final ConnectionLog log;
+  final Meters meters;
+  final PoolWatch watch;
 
   private final List<Delivery> deliveries = new ArrayList<>();
   private long deliveriesMicros;
+  private long deliveriesBytes;
 
-  Dock(Settings settings, SlotMemory memory) {
+  Dock(Settings settings, SlotMemory memory, Meters meters) {
     this.settings = settings;
     this.memory = memory;
     this.lender = new Lender(settings.poolPlan());
-    this.log = new ConnectionLog(settings);
+    this.log = new ConnectionLog(settings, meters);
+    this.meters = meters;
+    this.watch = new PoolWatch(lender, settings.poolPlan().slots(), meters);
   }
 
   void deliver(
@@ -38,14 +45,19 @@ final class Dock {
       Instant now = Instant.now();
       deliveriesMicros = now.getEpochSecond() * 1_000_000 + now.getNano() / 1000;
     }
+    deliveriesBytes += length;
     deliveries.add(
         new Delivery(region, offset, length, immediate, origin, deliveriesMicros, ticket, batch));
   }
 
   void handOver(Inbox inbox) {
     if (!deliveries.isEmpty()) {
+      meters.add(Metric.MESSAGES_RECEIVED_TOTAL, deliveries.size());
+      meters.add(Metric.BYTES_RECEIVED_TOTAL, deliveriesBytes);
+      meters.drainBatch.record(deliveries.size());
       inbox.addAll(deliveries);
       deliveries.clear();
+      deliveriesBytes = 0;
     }
   }
 }

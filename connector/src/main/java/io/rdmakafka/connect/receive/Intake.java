@@ -1,6 +1,7 @@
 package io.rdmakafka.connect.receive;
 
 import io.rdmakafka.connect.config.SenderKind;
+import io.rdmakafka.connect.metrics.Metric;
 import io.rdmakafka.protocol.Greeting;
 import io.rdmakafka.transport.Endpoint;
 import io.rdmakafka.transport.EventHandler;
@@ -38,7 +39,7 @@ final class Intake implements EventHandler {
         Greeting.isOfStream(endpoint.greeting()) ? SenderKind.STREAM : SenderKind.PLAIN;
     String denial = access.denial(endpoint.peer().getAddress(), kind);
     if (denial != null) {
-      dock.log.refused(endpoint.toString(), denial);
+      dock.log.refused(Metric.CONNECTIONS_REFUSED_DENIED_TOTAL, endpoint.toString(), denial);
       endpoint.reject(denial);
     } else if (kind == SenderKind.STREAM) {
       streamLobby.add(new StreamConnection(dock, streams, endpoint));
@@ -82,6 +83,7 @@ final class Intake implements EventHandler {
 
   void release(Delivery delivery) {
     dock.lender.release(delivery.ticket());
+    dock.watch.onReleased();
     if (delivery.batch() != null) {
       streams.settle(delivery, delivery.batch());
     }
@@ -95,6 +97,7 @@ final class Intake implements EventHandler {
       dock.lender.lend();
     }
     streams.serve();
+    dock.watch.observe(dock.lender.isDry() || streams.awaitsBudget());
   }
 
   void handOver(Inbox inbox) {
@@ -113,6 +116,8 @@ final class Intake implements EventHandler {
       connection.tick(nowMillis, probes);
     }
     streams.serve();
+    dock.watch.tick(nowMillis);
+    dock.meters.set(Metric.CONNECTIONS, connections.size());
   }
 
   void stop() throws TransportException {

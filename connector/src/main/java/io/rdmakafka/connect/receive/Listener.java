@@ -42,11 +42,19 @@ record Listener(
       InetAddress ip = LocalAddresses.choose(settings.listenAddress(), settings.transport());
       return open(settings, new InetSocketAddress(ip, settings.listenPort() + taskIndex));
     } catch (TransportException e) {
-      throw new ConnectException((e.getMessage() + " " + advice(e.reason(), settings)).strip());
+      throw explain(e, settings);
     }
   }
 
-  private static Listener open(Settings settings, InetSocketAddress address)
+  static ConnectException explain(TransportException e, Settings settings) {
+    return new ConnectException((e.getMessage() + " " + advice(e.reason(), settings)).strip());
+  }
+
+  long registeredBytes() {
+    return (long) memory.region().size() + controlMemory.size() + readMemory.size();
+  }
+
+  static Listener open(Settings settings, InetSocketAddress address)
       throws TransportException, InterruptedException {
     PoolPlan plan = settings.poolPlan();
     boolean streams = settings.takes(SenderKind.STREAM);

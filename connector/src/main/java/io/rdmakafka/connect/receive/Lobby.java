@@ -1,5 +1,6 @@
 package io.rdmakafka.connect.receive;
 
+import io.rdmakafka.connect.metrics.Metric;
 import io.rdmakafka.transport.Endpoint;
 import io.rdmakafka.transport.TransportException;
 import java.util.ArrayDeque;
@@ -50,7 +51,7 @@ final class Lobby {
   }
 
   private void refuse(Connection connection) throws TransportException {
-    log.refused(connection.toString(), noRoom);
+    log.refused(Metric.CONNECTIONS_REFUSED_FULL_TOTAL, connection.toString(), noRoom);
     connection.endpoint.reject(noRoom);
   }
 }

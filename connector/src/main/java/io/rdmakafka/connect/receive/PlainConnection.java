@@ -1,5 +1,6 @@
 package io.rdmakafka.connect.receive;
 
+import io.rdmakafka.connect.metrics.Metric;
 import io.rdmakafka.transport.Endpoint;
 import io.rdmakafka.transport.TransportException;
 
@@ -53,7 +54,10 @@ final class PlainConnection extends Connection {
   private void heedRejection() throws TransportException {
     String reason = origin.rejection();
     if (reason != null && fault == null) {
-      cutOff(reason + " To keep such a sender, change payload.on.error.");
+      cutOff(
+          new Fault(
+              Metric.CONNECTIONS_DROPPED_PAYLOAD_TOTAL,
+              reason + " To keep such a sender, change payload.on.error."));
     }
   }
 }

@@ -1,6 +1,8 @@
 package io.rdmakafka.connect.receive;
 
 import io.rdmakafka.connect.config.Settings;
+import io.rdmakafka.connect.metrics.Meters;
+import io.rdmakafka.connect.metrics.Metric;
 import io.rdmakafka.connect.settle.OffsetStore;
 import io.rdmakafka.transport.Transport;
 import io.rdmakafka.transport.TransportException;
@@ -28,17 +30,20 @@ public final class Receiver implements AutoCloseable {
   private static final Duration JOIN = Duration.ofMillis(800);
 
   private final Transport transport;
-
   private final Intake intake;
+  private final Meters meters;
+  private final PoolWatch watch;
   private final Inbox inbox = new Inbox();
   private final Releases releases;
   private final Consumer<Delivery> free;
   private final Thread thread;
   private volatile boolean running = true;
 
-  private Receiver(Listener listener, Intake intake) {
+  private Receiver(Listener listener, Dock dock, Intake intake) {
     this.transport = listener.transport();
     this.intake = intake;
+    meters = dock.meters;
+    watch = dock.watch;
     releases = new Releases(transport::wakeUp);
     free = intake::release;
     Map<String, String> logContext = MDC.getCopyOfContextMap();
@@ -47,12 +52,13 @@ public final class Receiver implements AutoCloseable {
   }
 
   /** Returns once senders can connect. */
-  public static Receiver start(Settings settings, int taskIndex, int taskCount, OffsetStore store)
+  public static Receiver start(
+      Settings settings, int taskIndex, int taskCount, OffsetStore store, Meters meters)
       throws InterruptedException {
     Listener listener = Listener.open(settings, taskIndex);
-    Dock dock = new Dock(settings, listener.memory());
+    Dock dock = new Dock(settings, listener.memory(), meters);
     Streams streams = new Streams(settings, listener, taskIndex, taskCount, store);
-    Receiver receiver = new Receiver(listener, new Intake(dock, streams));
+    Receiver receiver = new Receiver(listener, dock, new Intake(dock, streams));
     log.info(
         "Listening on {} with {}: {} buffers of {} bytes, for up to {} senders.",
         listener,
@@ -70,7 +76,15 @@ public final class Receiver implements AutoCloseable {
 
   /** Lets a delivery's slot be reposted. Any thread may call it, also after the close. */
   public void release(Delivery delivery) {
+    // The wall clock can be set back.
+    meters.commitLatency.record(
+        Math.max(0, System.currentTimeMillis() - delivery.receivedMicros() / 1000));
     releases.add(delivery);
+  }
+
+  /** Notes that so many more deliveries have become records. */
+  public void onPolled(int deliveries) {
+    watch.onPolled(deliveries);
   }
 
   /** Frees the port and the pool. The inbox can then be counted, but its payloads not read. */
@@ -90,6 +104,7 @@ public final class Receiver implements AutoCloseable {
     if (logContext != null) {
       MDC.setContextMap(logContext);
     }
+    meters.timeThisThread(Metric.RECEIVER_THREAD_CPU_MS_TOTAL);
     try {
       receive();
       disconnectAndDrain();
@@ -101,7 +116,7 @@ public final class Receiver implements AutoCloseable {
   }
 
   private void receive() throws TransportException {
-    long lastTick = System.nanoTime();
+    long lastTick = System.nanoTime() - TICK.toNanos();
     while (running) {
       // Taken before the drain, so that a long pause of this JVM is not held against a peer.
       long now = System.nanoTime();

@@ -139,7 +139,8 @@ final class StreamConnection extends Connection {
     } else {
       dock.log.closed(this, why);
     }
-    session.onDisconnected(dock.log.faultOf(this, why));
+    Fault found = dock.log.faultOf(this, why);
+    session.onDisconnected(found == null ? "" : found.reason());
     arrivals.discard();
     if (hasPlace) {
       dock.lender.leave(this);

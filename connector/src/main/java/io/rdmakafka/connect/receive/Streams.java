@@ -117,6 +117,10 @@ final class Streams {
     awaitingBudget.add(arrivals);
   }
 
+  boolean awaitsBudget() {
+    return !awaitingBudget.isEmpty();
+  }
+
   void settle(Delivery delivery, Batch batch) {
     if (delivery.region().equals(readMemory)) {
       budget.free(delivery.offset(), delivery.length());

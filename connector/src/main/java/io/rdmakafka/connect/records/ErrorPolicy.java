@@ -27,6 +27,7 @@ public final class ErrorPolicy {
   private final String topic;
   private final boolean asText;
   private final boolean rawHeaders;
+  private final Runnable onBadPayload;
   private final Tally bad = new Tally();
 
   /**
@@ -35,11 +36,13 @@ public final class ErrorPolicy {
    * @param asText whether the value converter may take only text
    * @param rawHeaders whether the header converter takes only bytes
    */
-  public ErrorPolicy(OnError action, String topic, boolean asText, boolean rawHeaders) {
+  public ErrorPolicy(
+      OnError action, String topic, boolean asText, boolean rawHeaders, Runnable onBadPayload) {
     this.action = action;
     this.topic = topic;
     this.asText = asText;
     this.rawHeaders = rawHeaders;
+    this.onBadPayload = onBadPayload;
   }
 
   public OnError action() {
@@ -54,6 +57,7 @@ public final class ErrorPolicy {
   /** Counts one, and returns its reason. */
   public String note(PayloadException cause, Delivery delivery) {
     String reason = cause.getMessage();
+    onBadPayload.run();
     if (bad.countAndAsk()) {
       Batch batch = delivery.batch();
       log.warn(

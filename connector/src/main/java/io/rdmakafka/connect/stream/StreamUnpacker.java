@@ -1,6 +1,8 @@
 package io.rdmakafka.connect.stream;
 
 import io.rdmakafka.connect.config.Settings;
+import io.rdmakafka.connect.metrics.Meters;
+import io.rdmakafka.connect.metrics.Metric;
 import io.rdmakafka.connect.payload.PayloadException;
 import io.rdmakafka.connect.payload.PayloadReader;
 import io.rdmakafka.connect.receive.Delivery;
@@ -55,6 +57,7 @@ public final class StreamUnpacker implements Unpacker {
 
   private final RecordMaker maker;
   private final ErrorPolicy policy;
+  private final Meters meters;
   private final boolean lossy;
   private final boolean mayFilter;
   private final Consumer<Delivery> release;
@@ -66,9 +69,14 @@ public final class StreamUnpacker implements Unpacker {
   private @Nullable Cursor unfinished;
 
   public StreamUnpacker(
-      Settings settings, PayloadReader payloads, ErrorPolicy policy, Consumer<Delivery> release) {
+      Settings settings,
+      PayloadReader payloads,
+      ErrorPolicy policy,
+      Meters meters,
+      Consumer<Delivery> release) {
     this.maker = new RecordMaker(settings, payloads, policy);
     this.policy = policy;
+    this.meters = meters;
     this.lossy = settings.toleratesErrors();
     this.mayFilter = settings.mayFilter();
     this.release = release;
@@ -143,6 +151,7 @@ public final class StreamUnpacker implements Unpacker {
   private void refuse(Cursor cursor, String reason) {
     long sequence = cursor.next++;
     cursor.batch.refuse(sequence, reason);
+    meters.count(Metric.RECORDS_REFUSED_TOTAL);
     if (refusals.countAndAsk()) {
       log.warn(
           "Refused record {} of stream \"{}\". {} Refused so far: {}.",

@@ -1,0 +1,5 @@
+/** What a task counts, and how that reaches JMX. */
+@NullMarked
+package io.rdmakafka.connect.metrics;
+
+import org.jspecify.annotations.NullMarked;

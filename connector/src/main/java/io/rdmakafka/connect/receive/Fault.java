@@ -1,0 +1,6 @@
+package io.rdmakafka.connect.receive;
+
+import io.rdmakafka.connect.metrics.Metric;
+
+/** Why a connection was dropped: where that counts, and in words. */
+record Fault(Metric counter, String reason) {}

@@ -1,0 +1,81 @@
+package io.rdmakafka.connect.receive;
+
+import io.rdmakafka.connect.config.AddressPattern;
+import io.rdmakafka.connect.config.Settings;
+import io.rdmakafka.transport.Transport;
+import io.rdmakafka.transport.TransportException;
+import io.rdmakafka.transport.TransportOptions;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.connect.errors.ConnectException;
+
+/**
+ * The steps of a task's start, one at a time and outside a worker, for {@code rdma-kafka doctor}.
+ * Each throws the {@link ConnectException} that a task would, and leaves nothing open.
+ */
+public final class Rehearsal {
+  private interface Step<R> {
+    R take() throws TransportException, InterruptedException;
+  }
+
+  private final Settings settings;
+  private final int tasks;
+
+  public Rehearsal(Settings settings, int tasks) {
+    this.settings = settings;
+    this.tasks = tasks;
+  }
+
+  public List<InetAddress> usableAddresses() throws InterruptedException {
+    return explained(() -> LocalAddresses.usable(new AddressPattern.Any(), settings.transport()))
+        .stream()
+        .map(LocalAddresses.Candidate::address)
+        .toList();
+  }
+
+  public InetAddress chooseAddress() throws InterruptedException {
+    return explained(
+        () -> {
+          InetAddress address =
+              LocalAddresses.choose(settings.listenAddress(), settings.transport());
+          open(address).close();
+          return address;
+        });
+  }
+
+  /** Holds the memory of all tasks at once, as one worker may have to. Returns its bytes. */
+  public long registerMemory(InetAddress address) throws InterruptedException {
+    List<Listener> listeners = new ArrayList<>();
+    try {
+      while (listeners.size() < tasks) {
+        listeners.add(explained(() -> Listener.open(settings, new InetSocketAddress(address, 0))));
+      }
+      return listeners.stream().mapToLong(Listener::registeredBytes).sum();
+    } finally {
+      listeners.forEach(listener -> listener.transport().close());
+    }
+  }
+
+  /** Takes each task's port for a moment. Unlike a task, it does not wait for one. */
+  public void listen(InetAddress address) throws TransportException {
+    for (int task = 0; task < tasks; task++) {
+      try (Transport transport = open(address)) {
+        transport.listen(settings.listenPort() + task);
+      }
+    }
+  }
+
+  private Transport open(InetAddress address) throws TransportException {
+    return Transport.open(new TransportOptions(settings.transport(), address).completionDepth(1));
+  }
+
+  private <R> R explained(Step<R> step) throws InterruptedException {
+    try {
+      return step.take();
+    } catch (TransportException e) {
+      throw Listener.explain(e, settings);
+    }
+  }
+}
