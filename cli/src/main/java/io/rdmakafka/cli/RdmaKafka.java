@@ -2,8 +2,10 @@ package io.rdmakafka.cli;
 
 import io.rdmakafka.transport.HostAndPort;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -26,13 +28,14 @@ public final class RdmaKafka {
   private RdmaKafka() {}
 
   public static void main(String[] args) {
-    System.exit(
-        commandLine(new SendCommand(System.in, System.getenv(), isTerminal())).execute(args));
+    System.exit(commandLine(System.in, System.getenv(), isTerminal()).execute(args));
   }
 
-  static CommandLine commandLine(SendCommand send) {
+  static CommandLine commandLine(
+      InputStream input, Map<String, String> environment, boolean onTerminal) {
     return new CommandLine(new RdmaKafka())
-        .addSubcommand(send)
+        .addSubcommand(new SendCommand(input, environment, onTerminal))
+        .addSubcommand(new DoctorCommand(environment))
         .registerConverter(HostAndPort.class, RdmaKafka::parseTarget)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setExpandAtFiles(false); // A file's name may begin with @.

@@ -1,14 +1,8 @@
 package io.rdmakafka.cli;
 
-import io.rdmakafka.protocol.Text;
 import io.rdmakafka.sender.SenderBuilder;
 import io.rdmakafka.sender.StreamSender;
 import io.rdmakafka.transport.HostAndPort;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -20,8 +14,6 @@ import picocli.CommandLine.Option;
 
 /** The options of a stream sender. */
 final class StreamOptions {
-  private static final String SECRET_VARIABLE = "RDMA_KAFKA_SECRET";
-  private static final int MAX_SECRET_FILE_BYTES = 64 * 1024;
 
   @Option(
       names = "--stream",
@@ -36,13 +28,7 @@ final class StreamOptions {
               + " the same.")
   boolean resume;
 
-  @Option(
-      names = "--secret-file",
-      paramLabel = "FILE",
-      description =
-          "Holds the connector's rdma.secret. Default: the environment variable "
-              + SECRET_VARIABLE
-              + ".")
+  @Option(names = "--secret-file", paramLabel = "FILE", description = SecretSource.HELP)
   @Nullable Path secretFile;
 
   @Option(
@@ -83,24 +69,7 @@ final class StreamOptions {
     Optional.ofNullable(progressTimeoutMillis)
         .map(Duration::ofMillis)
         .ifPresent(builder::progressTimeout);
-    // Connect trims its settings too.
-    String secret =
-        (secretFile != null ? read(secretFile) : environment.getOrDefault(SECRET_VARIABLE, ""))
-            .trim();
-    Usage.require(secretFile == null || !secret.isEmpty(), "The secret file is empty.");
+    String secret = SecretSource.find(secretFile, environment);
     return secret.isEmpty() ? builder : builder.secret(secret);
-  }
-
-  private static String read(Path file) {
-    try (InputStream input = Files.newInputStream(file)) {
-      byte[] bytes = input.readNBytes(MAX_SECRET_FILE_BYTES + 1);
-      Usage.require(
-          bytes.length <= MAX_SECRET_FILE_BYTES, "The secret file is larger than 64 KiB.");
-      return Text.decode(ByteBuffer.wrap(bytes)).replaceFirst("^\uFEFF", "");
-    } catch (CharacterCodingException e) {
-      throw new IllegalArgumentException("The secret file is not UTF-8. Save it as that.", e);
-    } catch (IOException e) {
-      throw new IllegalArgumentException(Input.unreadable(file.toString()), e);
-    }
   }
 }

@@ -18,7 +18,7 @@ class SendCommandTest {
   private final StringWriter errors = new StringWriter();
 
   private int send(String arguments) {
-    return RdmaKafka.commandLine(new SendCommand(InputStream.nullInputStream(), Map.of(), false))
+    return RdmaKafka.commandLine(InputStream.nullInputStream(), Map.of(), false)
         .setErr(new PrintWriter(errors))
         .execute(("send " + arguments).split(" "));
   }

@@ -1,0 +1,61 @@
+package io.rdmakafka.cli.doctor;
+
+import java.util.List;
+
+/**
+ * The result of one check. The names of checks and statuses are public, through {@code --json}.
+ *
+ * @param subject the device, file or address that it is about, or empty
+ * @param message for people; unless all is well, it has the cause and the fix
+ */
+public record Finding(Check check, Status status, String subject, String message) {
+  /** What was checked. */
+  public enum Check {
+    CONFIG,
+    LIBRARIES,
+    DEVICE,
+    MTU,
+    DEVICE_FILE,
+    ADDRESS,
+    MEMORY,
+    LISTEN,
+    TRANSFER,
+    PLAIN,
+    STREAM
+  }
+
+  /** Only a failure keeps the connector from running. */
+  public enum Status {
+    OK,
+    WARNING,
+    FAILED
+  }
+
+  static Finding ok(Check check, String subject, String message) {
+    return new Finding(check, Status.OK, subject, message);
+  }
+
+  static Finding warning(Check check, String subject, String message) {
+    return new Finding(check, Status.WARNING, subject, message);
+  }
+
+  static Finding failure(Check check, String subject, String message) {
+    return new Finding(check, Status.FAILED, subject, message);
+  }
+
+  /** For checks of which one success is enough. */
+  static List<Finding> anyOf(List<Finding> findings) {
+    return findings.stream().allMatch(Finding::isFailure)
+        ? findings
+        : findings.stream().map(Finding::softened).toList();
+  }
+
+  public boolean isFailure() {
+    return status == Status.FAILED;
+  }
+
+  /** For a failure in something that the connector can do without. */
+  Finding softened() {
+    return isFailure() ? warning(check, subject, message) : this;
+  }
+}

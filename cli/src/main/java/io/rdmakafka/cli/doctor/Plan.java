@@ -1,0 +1,39 @@
+package io.rdmakafka.cli.doctor;
+
+import io.rdmakafka.connect.config.Definition;
+import io.rdmakafka.connect.config.Risks;
+import io.rdmakafka.connect.config.Settings;
+import io.rdmakafka.transport.TransportKind;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.config.ConfigDef;
+
+/**
+ * The connector that a host is checked for.
+ *
+ * @param isGiven whether it comes from a user's file, whose address and ports must then work
+ */
+record Plan(Settings settings, int tasks, List<String> risks, boolean isGiven) {
+  private static final String TASKS = "tasks.max";
+
+  static Plan ofDefaults(TransportKind transport) {
+    return new Plan(
+        Settings.of(Map.of(Definition.TOPIC, "any", Definition.TRANSPORT, transport.toString())),
+        1,
+        List.of(),
+        false);
+  }
+
+  /** Throws a {@code ConfigException} for what would keep the connector from starting. */
+  static Plan read(Path file) {
+    Map<String, String> properties = ConnectorFile.read(file);
+    int tasks =
+        (Integer)
+            ConfigDef.parseType(TASKS, properties.getOrDefault(TASKS, "1"), ConfigDef.Type.INT);
+    ConfigDef.Range.atLeast(1).ensureValid(TASKS, tasks);
+    Settings settings = Settings.of(properties);
+    settings.payload().reader(); // Reads the schema files, as only a task otherwise does.
+    return new Plan(settings, tasks, Risks.in(properties), true);
+  }
+}

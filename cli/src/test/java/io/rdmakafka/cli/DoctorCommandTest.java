@@ -1,0 +1,132 @@
+package io.rdmakafka.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The doctor on fabric. DoctorIT has verbs, and running connectors. */
+class DoctorCommandTest {
+  private static final String FABRIC =
+      "'topic': 't', 'rdma.transport': 'fabric', 'rdma.listen.address': '127.0.0.1'";
+
+  @TempDir Path folder;
+  private final StringWriter output = new StringWriter();
+
+  private int doctor(String arguments) {
+    return RdmaKafka.commandLine(InputStream.nullInputStream(), Map.of(), false)
+        .setOut(new PrintWriter(output))
+        .setErr(new PrintWriter(output))
+        .execute(("doctor " + arguments).split(" "));
+  }
+
+  private String config(String json) throws IOException {
+    return "--config " + Files.writeString(folder.resolve("c.json"), json.replace('\'', '"'));
+  }
+
+  private static ServerSocket takePort() throws IOException {
+    return new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+  }
+
+  private static int freePort() throws IOException {
+    try (ServerSocket socket = takePort()) {
+      return socket.getLocalPort();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "{%s}",
+        "{'name': 'n', 'config': {%s}}\n",
+        "\uFEFF{\r\n%s,\r\n'rdma.secret': null}"
+      })
+  void aGoodConfigEndsWithATransfer(String form) throws IOException {
+    int status =
+        doctor("--json " + config(form.formatted(FABRIC + ", 'rdma.listen.port': " + freePort())));
+
+    JsonNode report = new ObjectMapper().readTree(output.toString());
+    assertThat(status).as(output.toString()).isZero();
+    assertThat(report.get("ok").asBoolean()).isTrue();
+    assertThat(report.findValuesAsText("check"))
+        .startsWith("config", "libraries")
+        .endsWith("memory", "listen", "transfer");
+    assertThat(report.findValuesAsText("status")).containsOnly("ok");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      value = {
+        "``| no JSON object",
+        "[1]| no JSON object",
+        "{'rdma.secret': hunter2}| not valid JSON at line 1",
+        "{} {}| not valid JSON",
+        "{}| \"topic\"",
+        "{'topic': ['t']}| topic must be a string",
+        "{'topic': 't', 'tasks.max': 0}| tasks.max",
+        "{'topic': 't', 'rdma.bufer.count': 1}| rdma.bufer.count",
+        "{'topic': 't', 'payload.format': 'avro', 'payload.avro.schema.file': '/absent.avsc'}|"
+            + " absent.avsc"
+      })
+  void aBadConfigIsExplained(String json, String cause) throws IOException {
+    assertThat(doctor(config(json))).isEqualTo(1);
+    assertThat(output.toString())
+        .startsWith("FAILED   config")
+        .contains(cause)
+        .doesNotContain("hunter2");
+  }
+
+  @Test
+  void aHugeOrDeepFileIsRefused() throws IOException {
+    assertThat(doctor(config(" ".repeat(2 << 20) + "{}"))).isEqualTo(1);
+    assertThat(doctor(config("[".repeat(5000)))).isEqualTo(1);
+    assertThat(output.toString().lines().filter(line -> line.contains("over 1 MiB, or nested")))
+        .hasSize(2);
+  }
+
+  @Test
+  void aTakenPortOfAnyTaskFails() throws IOException {
+    try (ServerSocket taken = takePort()) {
+      assertThat(
+              doctor(
+                  config(
+                      "{%s, 'tasks.max': 2, 'rdma.listen.port': %d}"
+                          .formatted(FABRIC, taken.getLocalPort() - 1))))
+          .isEqualTo(1);
+      assertThat(output.toString()).contains("FAILED   listen", "is taken", "rdma.listen.port");
+    }
+  }
+
+  @Test
+  void aConnectorThatIsNotThereFails() throws IOException {
+    assertThat(doctor("--transport fabric --to 127.0.0.1:" + freePort())).isEqualTo(1);
+    assertThat(output.toString()).contains("FAILED   plain", "FAILED   stream", "refused");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "--config c --to 127.0.0.1:1, neither",
+    "--config c --transport fabric, neither",
+    "--from 127.0.0.1, need --to"
+  })
+  void aWrongCommandLineIsExplained(String arguments, String message) {
+    assertThat(doctor(arguments)).isEqualTo(2);
+    assertThat(output.toString().lines().findFirst().orElseThrow()).contains(message);
+  }
+}
