@@ -9,6 +9,9 @@
       <source>src/assembly/manifest.json</source>
       <filtered>true</filtered>
     </file>
+    <file>
+      <source>${project.build.directory}/sbom.cdx.json</source>
+    </file>
   </files>
   <fileSets>
     <fileSet>
@@ -16,6 +19,7 @@
       <outputDirectory>doc</outputDirectory>
       <includes>
         <include>README.md</include>
+        <include>THIRD-PARTY.md</include>
         <include>docs/*.md</include>
       </includes>
     </fileSet>
