@@ -11,14 +11,18 @@ hostname localhost
 echo 'hosts: files' >/run/nsswitch.conf
 [[ ! -f /etc/nsswitch.conf ]] || mount --bind /run/nsswitch.conf /etc/nsswitch.conf
 
-# Both RDMA addresses are local. The rules force traffic between them over the veth pair, where
+# Both RDMA addresses are local. The rules force traffic between them through a switch, where
 # netem can act: `tc qdisc add dev vb root netem loss 1%` hits packets from .2 to .1.
+# `ip link set port-a down` pulls a cable. Taking va itself down would break rxea for good.
 sysctl -qw net.ipv4.conf.all.accept_local=1 net.ipv4.conf.all.arp_ignore=1
 ip -batch - <<'NETWORK'
 link set lo up
 link set eth0 up
 address add 203.0.113.15/24 dev eth0
-link add va mtu 9000 type veth peer name vb mtu 9000
+link add switch type bridge
+link add port-a up mtu 9000 master switch type veth peer name va mtu 9000
+link add port-b up mtu 9000 master switch type veth peer name vb mtu 9000
+link set switch up
 address add 198.51.100.1/24 dev va
 address add 198.51.100.2/24 dev vb
 link set va up

@@ -74,8 +74,8 @@ void verbs_explain_completion(struct rkt_transport *base, const struct ibv_wc *c
         /* Not every device raises an event for what stopped the queue pair. */
         if (endpoint->state < RKT_CLOSING) {
             rkt_begin_close(base, endpoint, RKT_CONNECTION_BROKEN,
-                            "The device broke off the connection, as it does when the peer reads "
-                            "or writes memory that is not exposed to it.");
+                            "The device broke off the connection, as it does when its interface "
+                            "is taken down, or the peer uses memory that is not exposed to it.");
         }
     } else if (rkt_queue_of(completion->wr_id) == RKT_RECEIVES) {
         explain_receive(base, endpoint, completion->status);
