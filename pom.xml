@@ -16,6 +16,7 @@
     <module>sender</module>
     <module>cli</module>
     <module>testbed</module>
+    <module>integration-tests/oldest-kafka</module>
     <module>integration-tests</module>
   </modules>
 
@@ -164,6 +165,11 @@
           <groupId>org.codehaus.mojo</groupId>
           <artifactId>exec-maven-plugin</artifactId>
           <version>3.6.3</version>
+        </plugin>
+        <plugin>
+          <groupId>org.cyclonedx</groupId>
+          <artifactId>cyclonedx-maven-plugin</artifactId>
+          <version>2.9.3</version>
         </plugin>
         <plugin>
           <groupId>com.diffplug.spotless</groupId>

@@ -30,14 +30,16 @@ abstract class Cluster {
 
   abstract Site openSite() throws IOException, InterruptedException;
 
+  Worker.Launch mainWorker() throws IOException {
+    return new Worker.Launch("worker-distributed.properties", true);
+  }
+
   @BeforeAll
   void startCluster() throws Exception {
     testbed =
         new Testbed(Path.of("target", "logs"), true, Path.of(System.getProperty("java.io.tmpdir")));
     site = openSite();
-    worker =
-        testbed.startWorker(
-            site.machine(), new Worker.Launch("worker-distributed.properties", true));
+    worker = testbed.startWorker(site.machine(), mainWorker());
   }
 
   @AfterEach
@@ -57,6 +59,11 @@ abstract class Cluster {
 
   boolean isEmulated() {
     return site.machine() instanceof Guest;
+  }
+
+  /** The guest is slow, so it does a tenth unless {@code scripts/test --long} asks for all. */
+  int tenthIfEmulated(int amount) {
+    return isEmulated() && !Boolean.getBoolean("long") ? amount / 10 : amount;
   }
 
   /** A path that both machines can use. */

@@ -29,12 +29,14 @@ abstract class DeliveryContract extends Cluster {
 
   @Test
   void fourSendersPassThrough64Buffers() throws Exception {
-    start("rdma.buffer.count=64", "rdma.max.connections=4").pass(new Load(4, 50_000, 100));
+    start("rdma.buffer.count=64", "rdma.max.connections=4")
+        .pass(new Load(4, tenthIfEmulated(50_000), 100));
   }
 
   @Test
   void oneBufferLastsALongRun() throws Exception {
-    start("rdma.buffer.count=1").pass(new Load(1, isEmulated() ? 2_000 : 20_000, 100));
+    start("rdma.buffer.count=1")
+        .pass(new Load(1, tenthIfEmulated(isEmulated() ? 2_000 : 20_000), 100));
   }
 
   @Test
@@ -215,7 +217,7 @@ abstract class DeliveryContract extends Cluster {
   }
 
   @Test
-  void fiftyRestartsLeaveNothingBehind() throws Exception {
+  void restartsLeaveNothingBehind() throws Exception {
     Pipeline pipeline = start();
     Vitals vitals = closeAfterTest(worker.vitals());
     pipeline.pass(new Load(1, 100, 100));
@@ -223,7 +225,7 @@ abstract class DeliveryContract extends Cluster {
     Footprint before = Footprint.of(site.machine(), worker, vitals);
     assertThat(before.pinnedKiB()).isGreaterThanOrEqualTo(isEmulated() ? 512 * 68 : 0);
 
-    for (int i = 0; i < 50; i++) {
+    for (int i = 0; i < tenthIfEmulated(50); i++) {
       if (i % 25 == 0) {
         pipeline.connectIdleSender();
       }

@@ -40,10 +40,11 @@ class FabricStreamIT extends StreamContract {
         startExtraWorker(
             new Worker.Launch("worker-distributed.properties", settings, false, List.of()));
     Pipeline pipeline = prepare(victim, "streams.json", 1).start();
-    Load sent =
-        killUnderLoad(victim, 10, Map.of(pipeline, Load.ofStreams(4, Integer.MAX_VALUE, 100)))
-            .get(0);
-    assertThat(sent.verifyAllowingRepeats(pipeline.topic)).isLessThan(sent.total());
+    Flow flow = pipeline.startFlow(4, 100);
+
+    killUnderLoad(victim, 10, flow);
+
+    assertThat(flow.finish()).isLessThan(Load.sent(flow.senders()));
   }
 
   @Test
@@ -156,8 +157,7 @@ class FabricStreamIT extends StreamContract {
       assertThat(pipeline.awaitFailure()).contains("Unrecoverable exception");
       CompletableFuture<DeliveryReport> next = sender.send(StreamRecord.of(bytes("next")));
 
-      pipeline.config.put("rdma.max.record.bytes", "9000");
-      worker.api().call("PUT", "/connectors/" + pipeline.name + "/config", pipeline.config);
+      pipeline.update("rdma.max.record.bytes", "9000");
 
       assertThat(poison.get().outcome()).isEqualTo(DeliveryReport.Outcome.REFUSED);
       assertThat(next.get().isCommitted()).isTrue();

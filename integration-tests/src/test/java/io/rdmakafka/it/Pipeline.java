@@ -19,6 +19,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
 
 /** One connector under test, with a topic and ports of its own, and its senders. */
 final class Pipeline implements AutoCloseable {
@@ -95,6 +97,12 @@ final class Pipeline implements AutoCloseable {
         });
   }
 
+  /** Changes a setting of the running connector. */
+  void update(String setting, String value) throws IOException, InterruptedException {
+    config.put(setting, value);
+    worker.api().call("PUT", "/connectors/" + name + "/config", config);
+  }
+
   void restartTask() throws IOException, InterruptedException {
     long before = countLogLines("Listening on");
     worker.api().call("POST", "/connectors/" + name + "/tasks/0/restart");
@@ -127,6 +135,24 @@ final class Pipeline implements AutoCloseable {
 
   Program start(Load load, String... options) throws IOException {
     return track(load.start(site, port, options));
+  }
+
+  /** Starts streams that go on until they are told to finish, and have a short backlog then. */
+  Flow startFlow(int senders, int size, String... options) throws IOException {
+    Path enough = folder.resolve("enough-" + UUID.randomUUID());
+    Load load = Load.ofStreams(senders, Integer.MAX_VALUE, size);
+    String[] all =
+        Stream.concat(Stream.of(options), Stream.of("--until=" + enough, "--memory=1048576"))
+            .toArray(String[]::new);
+    return new Flow(load, start(load, all), enough, topic);
+  }
+
+  /** Runs {@code rdma-kafka doctor --to}. */
+  Program doctor(String... options) throws IOException {
+    List<String> arguments = new ArrayList<>(List.of("doctor"));
+    arguments.addAll(site.senderOptions(port));
+    arguments.addAll(List.of(options));
+    return track(site.machine().startCli(arguments));
   }
 
   /** Sends a load, and checks every record of it. */
@@ -197,7 +223,7 @@ final class Pipeline implements AutoCloseable {
       for (Program sender : senders) {
         sender.kill();
       }
-      if (created) {
+      if (created && !worker.program().hasEnded()) {
         worker.api().delete(name);
       }
     } catch (InterruptedException e) {

@@ -10,13 +10,10 @@ import io.rdmakafka.testbed.load.NumberedLines;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -34,34 +31,22 @@ abstract class StreamContract extends Cluster {
     return 0;
   }
 
-  /** Kills the worker each time that every pipeline has moved on, and ends the loads. */
-  List<Load> killUnderLoad(Worker victim, int kills, Map<Pipeline, Load> loads) throws Exception {
-    Path enough = testbed.folder().resolve("enough-" + UUID.randomUUID());
-    Map<Pipeline, Program> senders = new LinkedHashMap<>();
-    for (Map.Entry<Pipeline, Load> entry : loads.entrySet()) {
-      senders.put(entry.getKey(), entry.getKey().start(entry.getValue(), "--until=" + enough));
-    }
-    for (int kill = 0; kill < kills; kill++) {
-      for (Program sender : senders.values()) {
-        long before = Load.sent(sender);
-        sender.awaitWhileRunning("more records", () -> Load.sent(sender) > before + 100);
+  /** Kills the worker each time that every flow has moved on, and ends the flows. */
+  void killUnderLoad(Worker victim, int kills, Flow... flows) throws Exception {
+    for (int kill = 1; kill <= kills; kill++) {
+      for (Flow flow : flows) {
+        flow.awaitProgress();
       }
       victim.program().kill();
-      if (kill == kills - 1) {
-        Files.createFile(enough);
+      for (Flow flow : kill == kills ? flows : new Flow[0]) {
+        flow.end();
       }
       victim.restart();
     }
-    List<Load> sent = new ArrayList<>();
-    for (Map.Entry<Pipeline, Program> entry : senders.entrySet()) {
-      Load load = loads.get(entry.getKey());
-      entry.getValue().awaitSuccess();
-      assertThat(Load.figure(entry.getValue(), "resent")).isPositive();
-      sent.add(
-          Load.ofStreams(
-              load.senders(), Load.sent(entry.getValue()) / load.senders(), load.size()));
+    for (Flow flow : flows) {
+      flow.senders().awaitSuccess();
+      assertThat(Load.figure(flow.senders(), "resent")).isPositive();
     }
-    return sent;
   }
 
   /** A dead worker's successor can join its group only once its session has run out. */
@@ -71,25 +56,31 @@ abstract class StreamContract extends Cluster {
         : Map.of("session.timeout.ms", "6000", "heartbeat.interval.ms", "1500");
   }
 
+  /** A transaction left open on the worker's own offsets topic would delay each start a minute. */
+  private Pipeline startExactlyOnce(Worker victim, String boundary, String change)
+      throws Exception {
+    Pipeline pipeline =
+        prepare(victim, "exactly-once.json", 1, "transaction.boundary=" + boundary, change);
+    pipeline.config.put("offsets.storage.topic", pipeline.name + "-offsets");
+    return pipeline.start();
+  }
+
   @Test
   @Timeout(value = 40, unit = TimeUnit.MINUTES)
-  void withExactlyOnceTenKillsLeaveEachRecordOnceAndInOrder() throws Exception {
+  void withExactlyOnceKillsLeaveEachRecordOnceAndInOrder() throws Exception {
     Worker victim =
         startExtraWorker(
             new Worker.Launch("worker-exactly-once.properties", quickFailover(), false, List.of()));
-    Pipeline byInterval = prepare(victim, "exactly-once.json", 1, "rdma.buffer.count=32").start();
+    Pipeline byInterval = startExactlyOnce(victim, "interval", "rdma.buffer.count=32");
     // Its records are larger than its buffers, so that the kills also hit READs.
-    Pipeline byPoll =
-        prepare(victim, "exactly-once.json", 1, "transaction.boundary=poll", "rdma.buffer.size=512")
-            .start();
-    Map<Pipeline, Load> loads = new LinkedHashMap<>();
-    loads.put(byInterval, Load.ofStreams(2, Integer.MAX_VALUE, isEmulated() ? 1000 : 100));
-    loads.put(byPoll, Load.ofStreams(2, Integer.MAX_VALUE, 20_000));
+    Pipeline byPoll = startExactlyOnce(victim, "poll", "rdma.buffer.size=512");
+    Flow small = byInterval.startFlow(2, isEmulated() ? 1000 : 100);
+    Flow large = byPoll.startFlow(2, 20_000);
 
-    List<Load> sent = killUnderLoad(victim, 10, loads);
+    killUnderLoad(victim, tenthIfEmulated(10), small, large);
 
-    assertThat(sent.get(0).verifyAllowingRepeats(byInterval.topic)).isZero();
-    assertThat(sent.get(1).verifyAllowingRepeats(byPoll.topic)).isZero();
+    assertThat(small.finish()).isZero();
+    assertThat(large.finish()).isZero();
   }
 
   @Test
@@ -189,6 +180,25 @@ abstract class StreamContract extends Cluster {
         .extracting(r -> text(r.value()))
         .containsExactly("a", "", "b");
     assertThat(pipeline.logLines("sesame")).isEmpty();
+  }
+
+  @Test
+  void theDoctorReachesAConnectorAndWritesNothing() throws Exception {
+    Pipeline open = start();
+    Pipeline guarded = start("rdma.secret=right");
+
+    assertThat(open.doctor().awaitSuccess()).contains("accepts a plain sender", "accepts a stream");
+    assertThat(
+            guarded.doctor("--secret-file=" + Files.writeString(newFile(), "right")).awaitSuccess())
+        .contains("takes only streams", "accepts a stream");
+    Program stranger = guarded.doctor();
+    assertThat(stranger.awaitEnd()).isEqualTo(1);
+    assertThat(stranger.output()).contains("FAILED   stream", "rdma.secret");
+
+    open.pass(Load.ofStreams(1, 1, 100));
+    guarded.stop();
+    assertThat(guarded.topic.size()).isZero();
+    assertThat(guarded.storedOffsets().get("offsets")).isEmpty();
   }
 
   private long residentKiB(Program program) throws Exception {

@@ -13,28 +13,36 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.Uuid;
 
-/** One Kafka broker on the host's loopback, with a second listener for the guest. */
+/**
+ * One Kafka broker that the host reaches on loopback, with a second listener for other machines.
+ */
 public final class Broker implements AutoCloseable {
+  private final Machine machine;
   private final int port;
-  private final Program program;
+  private final int portForOthers = Host.freePorts(2);
+  private final Path properties;
+  private Program program;
   private final Admin admin;
 
-  Broker(Host host, Path dataFolder) throws IOException, InterruptedException {
-    port = Host.freePorts(3);
-    Path properties =
+  Broker(Machine machine, Path dataFolder) throws IOException, InterruptedException {
+    this.machine = machine;
+    port = machine.serverPort();
+    properties =
         Files.writeString(
-            host.folder.resolve("broker.properties"),
+            machine.folder.resolve("broker.properties"),
             """
             process.roles=broker,controller
             node.id=1
-            listeners=HOST://127.0.0.1:%1$d,GUEST://127.0.0.1:%2$d,CONTROLLER://127.0.0.1:%3$d
-            advertised.listeners=HOST://127.0.0.1:%1$d,GUEST://%4$s:%2$d
-            listener.security.protocol.map=HOST:PLAINTEXT,GUEST:PLAINTEXT,CONTROLLER:PLAINTEXT
+            listeners=HOST://%6$s:%1$d,OTHERS://%6$s:%2$d,CONTROLLER://127.0.0.1:%3$d
+            advertised.listeners=HOST://127.0.0.1:%1$d,OTHERS://%4$s
+            listener.security.protocol.map=HOST:PLAINTEXT,OTHERS:PLAINTEXT,CONTROLLER:PLAINTEXT
             inter.broker.listener.name=HOST
             controller.listener.names=CONTROLLER
             controller.quorum.voters=1@127.0.0.1:%3$d
             log.dirs=%5$s
             log.segment.delete.delay.ms=0
+            # Some records carry old timestamps.
+            log.retention.ms=-1
             offsets.topic.replication.factor=1
             offsets.topic.num.partitions=1
             transaction.state.log.replication.factor=1
@@ -42,17 +50,32 @@ public final class Broker implements AutoCloseable {
             transaction.state.log.num.partitions=1
             group.initial.rebalance.delay.ms=0
             """
-                .formatted(port, guestPort(), port + 2, Guest.HOST_IP, dataFolder));
+                .formatted(
+                    port,
+                    portForOthers,
+                    portForOthers + 1,
+                    addressForOthers(),
+                    dataFolder,
+                    machine.serverAddress()));
     String cluster = Uuid.randomUuid().toString();
-    start(host, "kafka.tools.StorageTool", "format", "-t", cluster, "-c", properties.toString())
+    start("kafka.tools.StorageTool", "format", "-t", cluster, "-c", properties.toString())
         .awaitSuccess();
-    program = start(host, "kafka.Kafka", properties.toString());
-    program.awaitOutput("Kafka Server started");
+    program = serve();
     admin = Admin.create(Map.of("bootstrap.servers", address()));
   }
 
   public String address() {
     return "127.0.0.1:" + port;
+  }
+
+  public String addressForOthers() {
+    return machine.nameForOthers() + ":" + portForOthers;
+  }
+
+  /** Kills the broker, and starts it again on the same log. */
+  public void restart() throws IOException, InterruptedException {
+    program.kill();
+    program = serve();
   }
 
   public Program program() {
@@ -82,15 +105,21 @@ public final class Broker implements AutoCloseable {
     admin.close(Duration.ZERO);
   }
 
-  int guestPort() {
-    return port + 1;
+  int portForOthers() {
+    return portForOthers;
   }
 
-  private static Program start(Host host, String... mainAndArguments) throws IOException {
+  private Program serve() throws IOException, InterruptedException {
+    Program server = start("kafka.Kafka", properties.toString());
+    server.awaitOutput("Kafka Server started");
+    return server;
+  }
+
+  private Program start(String... mainAndArguments) throws IOException {
     List<String> arguments = new ArrayList<>(Testbed.LOGGING);
     arguments.addAll(List.of("-Xms512m", "-Xmx1g", "-cp", Project.KAFKA_CLASS_PATH));
     arguments.addAll(List.of(mainAndArguments));
-    return host.start("broker", host.java(arguments));
+    return machine.start("broker", machine.java(arguments));
   }
 
   private static void await(KafkaFuture<?> future) throws IOException, InterruptedException {

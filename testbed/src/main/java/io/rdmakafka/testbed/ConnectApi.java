@@ -85,8 +85,7 @@ public final class ConnectApi {
   private JsonNode exchange(String method, String path, String body)
       throws IOException, InterruptedException {
     HttpResponse<String> response = send(method, path, body, Wait.PATIENCE);
-    // Connect refuses changes with 409 while it rebalances.
-    for (int tries = 0; tries < 100 && response.statusCode() == 409; tries++) {
+    for (int tries = 0; tries < 100 && isPassing(response); tries++) {
       Thread.sleep(200);
       response = send(method, path, body, Wait.PATIENCE);
     }
@@ -96,6 +95,14 @@ public final class ConnectApi {
           "The worker refused %s %s: %s".formatted(method, path, answer.path("message").asText()));
     }
     return answer;
+  }
+
+  /** Connect refuses changes while it rebalances, and while its leader is away or newly back. */
+  private static boolean isPassing(HttpResponse<String> response) {
+    return response.statusCode() == 409
+        || (response.statusCode() == 500
+            && (response.body().contains("can be safely retried")
+                || response.body().contains("IO Error trying to forward")));
   }
 
   private HttpResponse<String> send(String method, String path, String body, Duration timeout)

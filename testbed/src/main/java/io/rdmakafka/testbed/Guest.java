@@ -29,7 +29,7 @@ public final class Guest extends Machine {
     List<String> command =
         new ArrayList<>(List.of("setsid", Project.ROOT.resolve("scripts/guest").toString()));
     command.addAll(List.of("--stdin", "--timeout", "0", "--write", folder.toString()));
-    command.addAll(List.of("--reach", Integer.toString(broker.guestPort())));
+    command.addAll(List.of("--reach", Integer.toString(broker.portForOthers())));
     while (exposedPorts.size() < EXPOSED_PORTS) {
       int port = Host.freePorts(1);
       exposedPorts.add(port);
@@ -56,34 +56,36 @@ public final class Guest extends Machine {
   }
 
   @Override
-  void launch(Path script) throws IOException {
+  protected void launch(Path script) throws IOException {
     emulator.getOutputStream().write((script + "\n").getBytes(UTF_8));
     emulator.getOutputStream().flush();
   }
 
   /** Under emulation, the optimising compiler and the verifier cost more than they earn. */
   @Override
-  List<String> jvmFlags() {
+  protected List<String> jvmFlags() {
     return List.of(
         "-XX:TieredStopAtLevel=1",
+        // Under emulation, compiling a method costs more than it saves unless the method is hot.
+        "-XX:CompileThresholdScaling=10",
         "-XX:+UseSerialGC",
         "-XX:+UnlockDiagnosticVMOptions",
         "-XX:-BytecodeVerificationRemote");
   }
 
   @Override
-  int serverPort() {
+  protected int serverPort() {
     return exposedPorts.remove();
   }
 
   @Override
-  String serverAddress() {
+  protected String serverAddress() {
     return "203.0.113.15";
   }
 
   @Override
-  String bootstrapServers(Broker broker) {
-    return HOST_IP + ":" + broker.guestPort();
+  protected String bootstrapServers(Broker broker) {
+    return broker.addressForOthers();
   }
 
   @Override

@@ -45,7 +45,7 @@ public final class Host extends Machine {
 
   /** A session of its own keeps Ctrl-C from it, so that only {@link #close} ends it. */
   @Override
-  synchronized void launch(Path script) throws IOException {
+  protected synchronized void launch(Path script) throws IOException {
     if (closed) {
       throw new IOException("The testbed is closed.");
     }
@@ -55,22 +55,22 @@ public final class Host extends Machine {
   }
 
   @Override
-  List<String> jvmFlags() {
+  protected List<String> jvmFlags() {
     return List.of("-XX:+UseParallelGC");
   }
 
   @Override
-  int serverPort() throws IOException {
+  protected int serverPort() throws IOException {
     return freePorts(1);
   }
 
   @Override
-  String serverAddress() {
+  protected String serverAddress() {
     return "127.0.0.1";
   }
 
   @Override
-  String bootstrapServers(Broker broker) {
+  protected String bootstrapServers(Broker broker) {
     return broker.address();
   }
 

@@ -5,12 +5,16 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Where workers and senders run: this host, or the guest. Closing it ends all that it started. */
-public abstract sealed class Machine implements AutoCloseable permits Host, Guest {
+/**
+ * Where workers and senders run: this host, the guest or a container. Closing it ends all that it
+ * started.
+ */
+public abstract class Machine implements AutoCloseable {
   final Path folder;
   private int programs;
 
-  Machine(Path folder) {
+  /** The folder has the same path here as on the host. */
+  protected Machine(Path folder) {
     this.folder = folder;
   }
 
@@ -28,7 +32,7 @@ public abstract sealed class Machine implements AutoCloseable permits Host, Gues
   /** Returns the command that runs Java here with these arguments. */
   public List<String> java(List<String> arguments) {
     List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.add(javaProgram());
     command.addAll(jvmFlags());
     command.addAll(arguments);
     return command;
@@ -53,15 +57,28 @@ public abstract sealed class Machine implements AutoCloseable permits Host, Gues
   @Override
   public abstract void close();
 
-  abstract void launch(Path script) throws IOException;
+  protected String javaProgram() {
+    return Path.of(System.getProperty("java.home"), "bin", "java").toString();
+  }
 
-  abstract List<String> jvmFlags();
+  protected String kafkaClassPath() {
+    return Project.KAFKA_CLASS_PATH;
+  }
+
+  /** What the other machines call this one. */
+  protected String nameForOthers() {
+    return Guest.HOST_IP;
+  }
+
+  protected abstract void launch(Path script) throws IOException;
+
+  protected abstract List<String> jvmFlags();
 
   /** Returns a port on which a server here is reachable as the host's 127.0.0.1. */
-  abstract int serverPort() throws IOException;
+  protected abstract int serverPort() throws IOException;
 
   /** The address to which such a server binds. */
-  abstract String serverAddress();
+  protected abstract String serverAddress();
 
-  abstract String bootstrapServers(Broker broker);
+  protected abstract String bootstrapServers(Broker broker);
 }

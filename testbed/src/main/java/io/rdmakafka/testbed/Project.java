@@ -15,7 +15,7 @@ public final class Project {
       Path.of(System.getProperty("root.dir", ".")).toAbsolutePath().normalize();
   public static final Path CLI_JAR = ROOT.resolve("cli/target/rdma-kafka.jar");
 
-  static final Path TESTBED_JAR = ROOT.resolve("testbed/target/testbed.jar");
+  public static final Path TESTBED_JAR = ROOT.resolve("testbed/target/testbed.jar");
   static final String KAFKA_CLASS_PATH = ROOT.resolve("testbed/target/kafka") + "/*";
 
   private Project() {}
@@ -37,7 +37,7 @@ public final class Project {
     return settings;
   }
 
-  static Path pluginZip() throws IOException {
+  public static Path pluginZip() throws IOException {
     try (DirectoryStream<Path> zips =
         Files.newDirectoryStream(ROOT.resolve("connector/target"), "kafka-connect-rdma-*.zip")) {
       for (Path zip : zips) {

@@ -11,6 +11,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.kafka.common.utils.Utils;
+import org.jspecify.annotations.Nullable;
 
 /** A broker and what is started around it. All of it ends at the close, or with this JVM. */
 public final class Testbed implements AutoCloseable {
@@ -20,6 +21,11 @@ public final class Testbed implements AutoCloseable {
           "-Dorg.slf4j.simpleLogger.dateTimeFormat=HH:mm:ss.SSS",
           "-Dorg.slf4j.simpleLogger.log.org.apache.kafka.clients=warn",
           "-Dorg.slf4j.simpleLogger.log.org.apache.kafka.common=warn");
+
+  /** Makes a machine that shares the testbed's folder. */
+  public interface MachineMaker<M extends Machine> {
+    M make(Path folder) throws IOException;
+  }
 
   private final Deque<Runnable> cleanUps = new ArrayDeque<>();
   private final Path folder;
@@ -36,6 +42,13 @@ public final class Testbed implements AutoCloseable {
    */
   public Testbed(Path parent, boolean keepLogs, Path dataParent)
       throws IOException, InterruptedException {
+    this(parent, keepLogs, dataParent, null);
+  }
+
+  /** The same, with the broker on a machine of its own unless that is null. */
+  public Testbed(
+      Path parent, boolean keepLogs, Path dataParent, @Nullable MachineMaker<?> forBroker)
+      throws IOException, InterruptedException {
     Runtime.getRuntime().addShutdownHook(new Thread(this::close));
     folder = Files.createTempDirectory(Files.createDirectories(parent), "rdma-kafka-").toRealPath();
     if (!keepLogs) {
@@ -46,11 +59,11 @@ public final class Testbed implements AutoCloseable {
     plugins = installPlugins(folder.resolve("plugins"));
     host = new Host(folder);
     atClose(host::close);
-    broker = new Broker(host, data);
+    broker = new Broker(forBroker == null ? host : add(forBroker), data);
     atClose(broker::close);
   }
 
-  /** Both machines can read and write here. */
+  /** All machines can read and write here. */
   public Path folder() {
     return folder;
   }
@@ -63,9 +76,14 @@ public final class Testbed implements AutoCloseable {
     return broker;
   }
 
+  public <M extends Machine> M add(MachineMaker<M> maker) throws IOException {
+    M machine = maker.make(folder);
+    atClose(machine::close);
+    return machine;
+  }
+
   public Guest bootGuest() throws IOException, InterruptedException {
-    Guest guest = new Guest(folder, broker);
-    atClose(guest::close);
+    Guest guest = add(shared -> new Guest(shared, broker));
     guest.awaitBoot();
     return guest;
   }

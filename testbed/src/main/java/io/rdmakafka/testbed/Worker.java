@@ -46,7 +46,12 @@ public final class Worker {
     settings.put("bootstrap.servers", machine.bootstrapServers(broker));
     settings.put("listeners", "http://" + machine.serverAddress() + ":" + restPort);
     settings.put("plugin.path", plugins.toString());
-    settings.putAll(ownStorage(distributed, machine.folder, "worker-" + restPort));
+    settings.putAll(
+        distributed
+            ? cluster("worker-" + restPort)
+            : Map.of(
+                "offset.storage.file.filename",
+                machine.folder.resolve("worker-" + restPort + ".offsets").toString()));
     settings.putAll(launch.overrides());
     Path file = machine.folder.resolve("worker-" + restPort + ".properties");
     try (OutputStream out = Files.newOutputStream(file)) {
@@ -57,7 +62,7 @@ public final class Worker {
     if (launch.vitals()) {
       arguments.addAll(Vitals.jvmFlags(machine.serverAddress(), jmxPort));
     }
-    arguments.addAll(List.of("-Xms1g", "-Xmx1g", "-cp", Project.KAFKA_CLASS_PATH));
+    arguments.addAll(List.of("-Xms1g", "-Xmx1g", "-cp", machine.kafkaClassPath()));
     arguments.add(
         "org.apache.kafka.connect.cli.Connect" + (distributed ? "Distributed" : "Standalone"));
     arguments.add(file.toString());
@@ -97,25 +102,25 @@ public final class Worker {
 
   private void start() throws IOException, InterruptedException {
     lives.add(machine.start("worker", command));
+    // Asking earlier would only slow the start, by much in the guest.
+    program().awaitOutput("Kafka Connect started");
     program().awaitWhileRunning("the worker to start", api::isHealthy);
   }
 
-  /** Each worker is a cluster of its own. */
-  private static Map<String, String> ownStorage(boolean distributed, Path folder, String name) {
-    return distributed
-        ? Map.of(
-            "group.id",
-            name,
-            "config.storage.topic",
-            name + "-configs",
-            "offset.storage.topic",
-            name + "-offsets",
-            "status.storage.topic",
-            name + "-status",
-            "offset.storage.partitions",
-            "1",
-            "status.storage.partitions",
-            "1")
-        : Map.of("offset.storage.file.filename", folder.resolve(name + ".offsets").toString());
+  /** The settings that join distributed workers. Without them, each is a cluster of its own. */
+  public static Map<String, String> cluster(String name) {
+    return Map.of(
+        "group.id",
+        name,
+        "config.storage.topic",
+        name + "-configs",
+        "offset.storage.topic",
+        name + "-offsets",
+        "status.storage.topic",
+        name + "-status",
+        "offset.storage.partitions",
+        "1",
+        "status.storage.partitions",
+        "1");
   }
 }

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -26,7 +27,7 @@ import picocli.CommandLine.Option;
 
 /** The process behind a {@link Load} of streams: a thread and a stream for each sender. */
 public final class LoadStreams implements Callable<Integer> {
-  private static final int ROUND = 1000;
+  private static final int ROUND = 100;
 
   @Option(names = "--transport")
   TransportKind transport = TransportKind.VERBS;
@@ -45,6 +46,13 @@ public final class LoadStreams implements Callable<Integer> {
 
   @Option(names = "--size")
   int size;
+
+  /** Of all senders together. */
+  @Option(names = "--memory")
+  int memory = 32 << 20;
+
+  @Option(names = "--progress-timeout-ms")
+  long progressTimeoutMillis = 30_000;
 
   /** Once this file exists, the senders end early, all at the same count. */
   @Option(names = "--until")
@@ -118,8 +126,9 @@ public final class LoadStreams implements Callable<Integer> {
       StreamSender sender =
           StreamSender.builder("load-" + index, to)
               .transport(transport)
+              .progressTimeout(Duration.ofMillis(progressTimeoutMillis))
               .localAddress(InetAddress.getByName(from))
-              .memory(Math.max(64 << 10, (32 << 20) / senders))
+              .memory(Math.max(64 << 10, memory / senders))
               .connect();
       connected.add(sender);
       return sender;

@@ -1,0 +1,7 @@
+package io.rdmakafka.it;
+
+class AtLeastOnceClusterIT extends ClusterFaults {
+  AtLeastOnceClusterIT() {
+    super("worker-distributed.properties", "streams.json", false);
+  }
+}

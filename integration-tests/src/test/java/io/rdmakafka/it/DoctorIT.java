@@ -1,0 +1,135 @@
+package io.rdmakafka.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rdmakafka.testbed.Guest;
+import io.rdmakafka.testbed.Program;
+import io.rdmakafka.testbed.Project;
+import io.rdmakafka.testbed.Testbed;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.TestMethodOrder;
+
+/** The doctor on Soft-RoCE, on a host that really is broken. What is not mended comes last. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class DoctorIT {
+  private static final String RUN = "exec \"$@\"";
+
+  private Testbed testbed;
+  private Guest guest;
+
+  @BeforeAll
+  void boot() throws Exception {
+    testbed =
+        new Testbed(Path.of("target", "logs"), true, Path.of(System.getProperty("java.io.tmpdir")));
+    guest = testbed.bootGuest();
+  }
+
+  @AfterAll
+  void shutDown() {
+    if (testbed != null) {
+      testbed.close();
+    }
+  }
+
+  /** Runs it through a script with mounts of its own, and checks its exit status. */
+  private String doctor(int status, String script, String... options) throws Exception {
+    List<String> arguments = new ArrayList<>(List.of("-jar", Project.CLI_JAR.toString(), "doctor"));
+    arguments.addAll(List.of(options));
+    List<String> command =
+        new ArrayList<>(
+            List.of("unshare", "--mount", "--propagation=unchanged", "bash", "-ec", script, "-"));
+    command.addAll(guest.java(arguments));
+    Program doctor = guest.start("doctor", command);
+    assertThat(doctor.awaitEnd()).as(() -> "See " + doctor.logFile()).isEqualTo(status);
+    return doctor.output();
+  }
+
+  private String config(String address, int tasks) throws Exception {
+    return "--config="
+        + Files.writeString(
+            Files.createTempFile(testbed.folder(), "config", ".json"),
+            "{\"topic\": \"t\", \"rdma.listen.address\": \"%s\", \"tasks.max\": %d}"
+                .formatted(address, tasks));
+  }
+
+  @Test
+  void aHealthyHostWithoutLibfabricPasses() throws Exception {
+    String output = doctor(0, "mount --bind /dev/null /usr/lib/*/libfabric.so.1; " + RUN);
+
+    assertThat(output)
+        .doesNotContain("warning")
+        .contains(
+            "rxea/1: ACTIVE, RoCE v2",
+            "va: An MTU of 9000",
+            "198.51.100.1: Usable, on va",
+            "198.51.100.2: Usable, on vb",
+            "198.51.100.1: A message of",
+            "arrived intact");
+  }
+
+  @Test
+  void aLowLimitIsComparedWithThePoolsOfAllTasks() throws Exception {
+    String limited = "ulimit -l 61440; ";
+    String unprivileged = limited + "exec setpriv --bounding-set=-ipc_lock \"$@\"";
+
+    assertThat(doctor(0, unprivileged, config("va", 1)))
+        .contains("ok       memory", "limit is 60.0 MiB");
+    assertThat(doctor(1, unprivileged, config("va", 2)))
+        .contains("FAILED   memory", "is 60 MiB", "LimitMEMLOCK");
+    assertThat(doctor(0, limited + RUN, config("va", 2)))
+        .contains("warning  memory", "CAP_IPC_LOCK");
+  }
+
+  @Test
+  void aWrongAddressListsTheRightOnes() throws Exception {
+    assertThat(doctor(1, RUN, config("203.0.113.15", 1)))
+        .contains("FAILED   listen", "belongs to no RDMA device", "198.51.100.1 (va)");
+  }
+
+  @Test
+  void hiddenDeviceFilesAreNamed() throws Exception {
+    assertThat(doctor(1, "mount -t tmpfs none /dev/infiniband; " + RUN))
+        .contains("FAILED   device-file  /dev/infiniband/rdma_cm", "--device /dev/infiniband");
+  }
+
+  @Test
+  @Order(Order.DEFAULT + 1)
+  void aPortThatIsDownFailsOnlyTheConnectorThatNeedsIt() throws Exception {
+    guest.run(
+        "bash",
+        "-ec",
+        """
+        ip link add vc type veth peer name vd
+        ip address add 192.0.2.1/24 dev vc
+        rdma link add rxec type rxe netdev vc
+        """);
+
+    assertThat(doctor(0, RUN))
+        .contains("warning  device       rxec/1: DOWN")
+        .doesNotContain("192.0.2.1");
+    assertThat(doctor(1, RUN, config("192.0.2.1", 1)))
+        .contains("ip link set vc up", "FAILED   listen");
+  }
+
+  @Test
+  @Order(Order.DEFAULT + 2)
+  void aHostWithNoDeviceIsOfferedSoftRoceAndFabric() throws Exception {
+    guest.run(
+        "bash",
+        "-c",
+        "for device in $(ls /sys/class/infiniband); do rdma link delete $device; done");
+
+    assertThat(doctor(1, RUN))
+        .contains("FAILED   device", "rdma link add", "rdma.transport=fabric");
+  }
+}

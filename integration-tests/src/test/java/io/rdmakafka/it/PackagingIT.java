@@ -1,0 +1,116 @@
+package io.rdmakafka.it;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.rdmakafka.testbed.Host;
+import io.rdmakafka.testbed.Project;
+import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What the build hands to users. */
+class PackagingIT {
+  @TempDir Path folder;
+
+  private static String run(String... command) throws IOException {
+    return new String(
+        new ProcessBuilder(command)
+            .redirectErrorStream(true)
+            .start()
+            .getInputStream()
+            .readAllBytes(),
+        UTF_8);
+  }
+
+  private static List<String> find(String regex, String text) {
+    return Pattern.compile(regex).matcher(text).results().map(match -> match.group(1)).toList();
+  }
+
+  private static List<Path> list(Path folder) throws IOException {
+    try (Stream<Path> entries = Files.list(folder)) {
+      return entries.toList();
+    }
+  }
+
+  @Test
+  void theSbomAndTheNoticesAccountForEveryJar() throws IOException {
+    try (FileSystem zip = FileSystems.newFileSystem(Project.pluginZip())) {
+      Path plugin = list(zip.getPath("/")).get(0);
+      String notices = Files.readString(plugin.resolve("doc/THIRD-PARTY.md"));
+      List<String> jars = new ArrayList<>(List.of(plugin.getFileName() + ".jar"));
+      for (var part :
+          new ObjectMapper()
+              .readTree(Files.readString(plugin.resolve("sbom.cdx.json")))
+              .get("components")) {
+        String name = part.get("name").asText();
+        jars.add(name + "-" + part.get("version").asText() + ".jar");
+        if (!part.get("group").asText().equals("io.rdmakafka")) {
+          assertThat(notices).contains("`" + name + "`");
+        }
+      }
+
+      assertThat(list(plugin.resolve("lib")))
+          .map(jar -> jar.getFileName().toString())
+          .hasSameElementsAs(jars);
+      assertThat(plugin.resolve("manifest.json")).content().doesNotContain("${");
+    }
+  }
+
+  @Test
+  void theNativeLibraryNeedsOnlyGlibcAndNoNewerThan234() throws IOException {
+    Path library = folder.resolve("library");
+    try (FileSystem jar = FileSystems.newFileSystem(Project.CLI_JAR)) {
+      Files.copy(
+          jar.getPath(
+              "io/rdmakafka/transport/linux-" + System.getProperty("os.arch"),
+              "librdmakafka_jni.so"),
+          library);
+    }
+    String headers = run("objdump", "-p", library.toString());
+
+    assertThat(find("NEEDED +(\\S+)", headers))
+        .isNotEmpty()
+        .allMatch(name -> name.matches("(libc|libdl|libpthread|ld-linux).*"));
+    assertThat(find("GLIBC_2\\.(\\d+)", headers))
+        .isNotEmpty()
+        .allMatch(minor -> Integer.parseInt(minor) <= 34);
+  }
+
+  @Test
+  void theCommandRunsFromACopyThroughALink() throws IOException {
+    Path home = Files.createDirectory(folder.resolve("a folder"));
+    for (String name : List.of("rdma-kafka", "rdma-kafka.jar")) {
+      Files.copy(
+          Project.CLI_JAR.resolveSibling(name),
+          home.resolve(name),
+          StandardCopyOption.COPY_ATTRIBUTES);
+    }
+    String link =
+        Files.createSymbolicLink(folder.resolve("link"), home.resolve("rdma-kafka")).toString();
+    // It makes the doctor use Avro, and name one of Kafka's classes, whose packages are moved.
+    Path config =
+        Files.writeString(
+            folder.resolve("a config"),
+            """
+            {"topic": "t", "rdma.transport": "fabric", "rdma.listen.address": "127.0.0.1", "rdma.listen.port": %d,
+             "payload.format": "avro", "payload.avro.schema": "{\\"type\\": \\"int\\", \\"logicalType\\": \\"date\\"}"}
+            """
+                .formatted(Host.freePorts(1)));
+
+    assertThat(run(link, "doctor", "--config", config.toString()))
+        .startsWith("ok       config")
+        .contains("such as org.apache.kafka.connect.json.JsonConverter")
+        .endsWith("The connector can run here.\n");
+  }
+}

@@ -1,0 +1,120 @@
+package io.rdmakafka.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rdmakafka.testbed.Program;
+import io.rdmakafka.testbed.Site;
+import io.rdmakafka.testbed.load.Load;
+import java.io.IOException;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+
+/** Faults of the link and the device, under load. The worst come last. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class SoftRoceFaultIT extends Cluster {
+  private Pipeline pipeline;
+
+  @Override
+  Site openSite() throws IOException, InterruptedException {
+    return Site.softRoce(testbed.bootGuest());
+  }
+
+  private Flow startFlow() throws Exception {
+    pipeline =
+        prepare(
+                worker,
+                "streams.json",
+                1,
+                "rdma.buffer.count=16",
+                "rdma.max.connections=16",
+                "rdma.buffer.size=16384",
+                "rdma.keepalive.timeout.ms=5000")
+            .start();
+    return pipeline.startFlow(8, 1000, "--progress-timeout-ms=10000").awaitProgress();
+  }
+
+  private String shell(String command) throws IOException, InterruptedException {
+    return site.machine().run("bash", "-ec", command);
+  }
+
+  @Test
+  @Order(1)
+  void onePacketInAHundredIsLost() throws Exception {
+    Flow flow = startFlow();
+    Pattern tenOrMore = Pattern.compile("dropped \\d\\d");
+
+    shell("tc qdisc add dev vb root netem loss 1%");
+    closeAfterTest(() -> shell("tc qdisc del dev vb root"));
+    flow.senders()
+        .awaitWhileRunning(
+            "lost packets", () -> tenOrMore.matcher(shell("tc -s qdisc show dev vb")).find());
+
+    assertThat(flow.finish()).isZero();
+  }
+
+  @Test
+  @Order(2)
+  void theSendersFallSilentAndComeBack() throws Exception {
+    Flow flow = startFlow();
+
+    shell("tc qdisc add dev vb root netem loss 100%");
+    try {
+      assertThat(pipeline.awaitLog("Dropped sender", 1)).contains(site.senderIp(), "is down");
+    } finally {
+      shell("tc qdisc del dev vb root");
+    }
+
+    assertThat(flow.awaitProgress().finish()).isZero();
+  }
+
+  @Test
+  @Order(3)
+  void theLinkGoesDownAndUp() throws Exception {
+    Flow flow = startFlow();
+
+    shell("ip link set port-a down");
+    try {
+      pipeline.awaitLog("The RDMA port went down", 1);
+      pipeline.awaitLog("Dropped sender", 1);
+    } finally {
+      shell("ip link set port-a up");
+    }
+    pipeline.awaitLog("The RDMA port is up again", 1);
+
+    assertThat(flow.awaitProgress().finish()).isZero();
+    assertThat(pipeline.logLines("Listening on")).hasSize(1);
+  }
+
+  @Test
+  @Order(4)
+  void aRemovedDeviceFailsTheTaskAndARestartLosesNothing() throws Exception {
+    Flow flow = startFlow();
+
+    Program removal = site.machine().start("removal", List.of("rdma", "link", "delete", "rxea"));
+    assertThat(pipeline.awaitFailure()).contains("rxea failed or was removed");
+    removal.awaitSuccess();
+    shell("rdma link add rxea type rxe netdev va");
+    pipeline.restartTask();
+
+    flow.awaitProgress().finish();
+  }
+
+  @Test
+  @Order(5)
+  void aCrashCostsAPlainSenderAtMostOnePool() throws Exception {
+    pipeline = start("rdma.buffer.count=64");
+    Load load = new Load(1, Integer.MAX_VALUE, 100);
+    Program sender = pipeline.start(load);
+    sender.awaitWhileRunning("some records", () -> Load.sent(sender) > 1000);
+
+    worker.program().kill();
+
+    assertThat(sender.awaitEnd()).isNotZero();
+    assertThat(Load.sent(sender) - pipeline.topic.readToEnd(load.checker()))
+        .isLessThanOrEqualTo(64);
+  }
+}
