@@ -1,0 +1,61 @@
+# Two workers and one connector. Replace the image and the brokers. See docs/deployment.md.
+apiVersion: kafka.strimzi.io/v1
+kind: KafkaConnect
+metadata:
+  name: rdma
+  annotations:
+    strimzi.io/use-connector-resources: "true"
+spec:
+  image: kafka-connect-rdma-strimzi:0.1.0
+  replicas: 2
+  bootstrapServers: my-cluster-kafka-bootstrap:9092
+  groupId: connect-rdma
+  configStorageTopic: connect-rdma-configs
+  offsetStorageTopic: connect-rdma-offsets
+  statusStorageTopic: connect-rdma-status
+  config:
+    config.storage.replication.factor: -1
+    offset.storage.replication.factor: -1
+    status.storage.replication.factor: -1
+    # A dead worker's tasks move after these two, which is before stream senders give up.
+    session.timeout.ms: 90000
+    scheduled.rebalance.max.delay.ms: 60000
+    heartbeat.interval.ms: 30000
+  jvmOptions:
+    -Xmx: 1g
+  resources:
+    # The pools lie outside the heap, and count towards this limit.
+    limits:
+      memory: 2Gi
+      rdma/shared: 1
+  template:
+    pod:
+      metadata:
+        annotations:
+          k8s.v1.cni.cncf.io/networks: rdma
+---
+apiVersion: kafka.strimzi.io/v1
+kind: KafkaConnector
+metadata:
+  name: rdma
+  labels:
+    strimzi.io/cluster: rdma
+spec:
+  class: io.rdmakafka.connect.RdmaSourceConnector
+  tasksMax: 2
+  # A task fails when its device goes away.
+  autoRestart:
+    enabled: true
+  config:
+    topic: rdma
+    rdma.transport: verbs
+    # Multus's name for the pod's second interface.
+    rdma.listen.address: net1
+    rdma.listen.port: 7471
+    key.converter: org.apache.kafka.connect.storage.StringConverter
+    value.converter: org.apache.kafka.connect.converters.ByteArrayConverter
+    producer.override.acks: all
+    producer.override.enable.idempotence: true
+    producer.override.max.in.flight.requests.per.connection: 5
+    producer.override.batch.size: 524288
+    producer.override.linger.ms: 0
