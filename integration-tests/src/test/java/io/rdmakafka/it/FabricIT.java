@@ -36,7 +36,12 @@ class FabricIT extends DeliveryContract {
         Map<String, String> config = Project.connectorConfig(file);
         // This worker lacks that converter. FabricPayloadIT runs the file whole.
         config.remove("value.converter", "io.apicurio.registry.utils.converter.AvroConverter");
-        assertThat(validate(config).get("error_count").asInt()).as(file.toString()).isZero();
+        // It lacks exactly-once too. ExactlyOnceClusterIT runs that file whole.
+        config.remove("exactly.once.support", "required");
+        assertThat(validate(config).findValues("errors"))
+            .as(file.toString())
+            .isNotEmpty()
+            .allMatch(JsonNode::isEmpty);
         count++;
       }
       assertThat(count).isPositive();
