@@ -38,8 +38,10 @@ abstract class StreamContract extends Cluster {
         flow.awaitProgress();
       }
       victim.program().kill();
-      for (Flow flow : kill == kills ? flows : new Flow[0]) {
-        flow.end();
+      if (kill == kills) {
+        for (Flow flow : flows) {
+          flow.end();
+        }
       }
       victim.restart();
     }

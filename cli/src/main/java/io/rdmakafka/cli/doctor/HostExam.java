@@ -69,7 +69,8 @@ public final class HostExam {
     }
     report.accept(
         Finding.ok(Check.LIBRARIES, transport.toString(), "They load, and have a driver."));
-    usable.removeAll(interfaces.addressesOn(isBroken));
+    List<InetAddress> broken = interfaces.addressesOn(isBroken);
+    usable.removeAll(broken);
     usable.forEach(
         address ->
             report.accept(
@@ -78,7 +79,7 @@ public final class HostExam {
                     Addresses.format(address),
                     "Usable, on " + interfaces.nameOf(address) + ".")));
     if (plan.isGiven()) {
-      checkChosen(usable, interfaces.addressesOn(isBroken));
+      checkChosen(usable, broken);
     } else if (usable.isEmpty()) {
       report.accept(
           Finding.failure(

@@ -72,9 +72,14 @@ final class LocalAddresses {
     return usable;
   }
 
+  /** Opens a transport that serves only to try an address. The caller closes it. */
+  static Transport openSmallest(TransportKind kind, InetAddress address) throws TransportException {
+    return Transport.open(new TransportOptions(kind, address).completionDepth(1));
+  }
+
   private static boolean opens(TransportKind kind, InetAddress address) throws TransportException {
     try {
-      Transport.open(new TransportOptions(kind, address).completionDepth(1)).close();
+      openSmallest(kind, address).close();
       return true;
     } catch (TransportException e) {
       if (e.reason() == Reason.BAD_ADDRESS) {

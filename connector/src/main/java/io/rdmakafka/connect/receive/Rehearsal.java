@@ -4,7 +4,6 @@ import io.rdmakafka.connect.config.AddressPattern;
 import io.rdmakafka.connect.config.Settings;
 import io.rdmakafka.transport.Transport;
 import io.rdmakafka.transport.TransportException;
-import io.rdmakafka.transport.TransportOptions;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
@@ -40,7 +39,7 @@ public final class Rehearsal {
         () -> {
           InetAddress address =
               LocalAddresses.choose(settings.listenAddress(), settings.transport());
-          open(address).close();
+          LocalAddresses.openSmallest(settings.transport(), address).close();
           return address;
         });
   }
@@ -61,14 +60,10 @@ public final class Rehearsal {
   /** Takes each task's port for a moment. Unlike a task, it does not wait for one. */
   public void listen(InetAddress address) throws TransportException {
     for (int task = 0; task < tasks; task++) {
-      try (Transport transport = open(address)) {
+      try (Transport transport = LocalAddresses.openSmallest(settings.transport(), address)) {
         transport.listen(settings.listenPort() + task);
       }
     }
-  }
-
-  private Transport open(InetAddress address) throws TransportException {
-    return Transport.open(new TransportOptions(settings.transport(), address).completionDepth(1));
   }
 
   private <R> R explained(Step<R> step) throws InterruptedException {
