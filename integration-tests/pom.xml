@@ -12,6 +12,10 @@
   <artifactId>rdma-kafka-integration-tests</artifactId>
   <description>The packaged ZIP in real workers, on both transports.</description>
 
+  <properties>
+    <brief.jvms>true</brief.jvms>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.rdmakafka</groupId>
@@ -102,7 +106,11 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <failIfNoTests>true</failIfNoTests>
+          <!-- SoftRoceIT is by far the longest. It starts first, and the rest run beside it. -->
+          <forkCount>2</forkCount>
+          <runOrder>reversealphabetical</runOrder>
           <systemPropertyVariables>
+            <brief.jvms>${brief.jvms}</brief.jvms>
             <root.dir>${root.dir}</root.dir>
             <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>
             <junit.jupiter.execution.timeout.default>10m</junit.jupiter.execution.timeout.default>

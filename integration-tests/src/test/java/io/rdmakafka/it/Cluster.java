@@ -27,15 +27,29 @@ abstract class Cluster {
   Worker worker;
 
   private final Deque<AutoCloseable> afterTest = new ArrayDeque<>();
+  private boolean borrowed;
 
-  abstract Site openSite() throws IOException, InterruptedException;
+  Site openSite() throws IOException, InterruptedException {
+    return Site.fabric(testbed.host());
+  }
 
-  Worker.Launch mainWorker() throws IOException {
+  Worker.Launch mainWorker() throws IOException, InterruptedException {
     return new Worker.Launch("worker-distributed.properties", true);
+  }
+
+  /** Lets a nested class use the cluster of the class around it, and start none of its own. */
+  final void borrow(Cluster lender) {
+    testbed = lender.testbed;
+    site = lender.site;
+    worker = lender.worker;
+    borrowed = true;
   }
 
   @BeforeAll
   void startCluster() throws Exception {
+    if (borrowed) {
+      return;
+    }
     testbed =
         new Testbed(Path.of("target", "logs"), true, Path.of(System.getProperty("java.io.tmpdir")));
     site = openSite();
@@ -52,7 +66,7 @@ abstract class Cluster {
 
   @AfterAll
   void stopCluster() {
-    if (testbed != null) {
+    if (testbed != null && !borrowed) {
       testbed.close();
     }
   }

@@ -3,8 +3,8 @@ package io.rdmakafka.it;
 import com.github.dockerjava.api.model.ContainerNetwork;
 import com.sun.security.auth.module.UnixSystem;
 import io.rdmakafka.testbed.Broker;
-import io.rdmakafka.testbed.Host;
 import io.rdmakafka.testbed.Machine;
+import io.rdmakafka.testbed.Ports;
 import io.rdmakafka.testbed.Project;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -45,7 +45,7 @@ final class Container extends Machine {
     this.spec = spec;
     this.network = network;
     while (ports.size() < SERVER_PORTS) {
-      ports.add(Host.freePorts(1));
+      ports.add(Ports.claim(1));
     }
     UnixSystem user = new UnixSystem();
     container =

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.rdmakafka.testbed.Project;
-import io.rdmakafka.testbed.Site;
 import io.rdmakafka.testbed.Worker;
 import io.rdmakafka.testbed.load.Load;
 import java.nio.file.DirectoryStream;
@@ -16,11 +15,6 @@ import org.junit.jupiter.api.Test;
 
 /** The fabric transport on loopback, and what does not depend on the transport. */
 class FabricIT extends DeliveryContract {
-  @Override
-  Site openSite() {
-    return Site.fabric(testbed.host());
-  }
-
   private JsonNode validate(Map<String, String> config) throws Exception {
     config.put("name", "validated");
     return worker

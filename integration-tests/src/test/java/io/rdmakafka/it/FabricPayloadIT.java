@@ -3,7 +3,6 @@ package io.rdmakafka.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmakafka.testbed.Program;
-import io.rdmakafka.testbed.Site;
 import io.rdmakafka.testbed.Topic;
 import io.rdmakafka.testbed.Worker;
 import java.io.IOException;
@@ -24,11 +23,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Payloads on fabric, and what does not depend on the transport. */
 class FabricPayloadIT extends PayloadContract {
   private static final byte[] BAD = {'{', (byte) 0xFF, 0};
-
-  @Override
-  Site openSite() {
-    return Site.fabric(testbed.host());
-  }
 
   private static Object readAvro(String schema, byte[] datum) throws IOException {
     return new GenericDatumReader<>(new org.apache.avro.Schema.Parser().parse(schema))

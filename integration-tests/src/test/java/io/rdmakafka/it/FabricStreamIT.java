@@ -7,7 +7,6 @@ import io.rdmakafka.sender.DeliveryReport;
 import io.rdmakafka.sender.StreamRecord;
 import io.rdmakafka.sender.StreamSender;
 import io.rdmakafka.testbed.Program;
-import io.rdmakafka.testbed.Site;
 import io.rdmakafka.testbed.Topic;
 import io.rdmakafka.testbed.Wait;
 import io.rdmakafka.testbed.Worker;
@@ -27,11 +26,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Streams on fabric, and what does not depend on the transport. */
 class FabricStreamIT extends StreamContract {
-  @Override
-  Site openSite() {
-    return Site.fabric(testbed.host());
-  }
-
   @Test
   void tenKillsLoseNothing() throws Exception {
     Map<String, String> settings = new HashMap<>(quickFailover());

@@ -3,10 +3,9 @@ package io.rdmakafka.it;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rdmakafka.testbed.Host;
+import io.rdmakafka.testbed.Ports;
 import io.rdmakafka.testbed.Program;
 import io.rdmakafka.testbed.Project;
-import io.rdmakafka.testbed.Site;
 import io.rdmakafka.testbed.Wait;
 import io.rdmakafka.testbed.Worker;
 import io.rdmakafka.testbed.load.Load;
@@ -28,13 +27,8 @@ class MonitoringIT extends Cluster {
   private int exporterPort;
 
   @Override
-  Site openSite() {
-    return Site.fabric(testbed.host());
-  }
-
-  @Override
   Worker.Launch mainWorker() throws IOException {
-    exporterPort = Host.freePorts(1);
+    exporterPort = Ports.claim(1);
     String agent =
         "JAVA_TOOL_OPTIONS='-javaagent:%s=127.0.0.1:%d:%s'"
             .formatted(

@@ -3,7 +3,6 @@ package io.rdmakafka.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmakafka.testbed.Program;
-import io.rdmakafka.testbed.Site;
 import io.rdmakafka.testbed.Worker;
 import io.rdmakafka.testbed.load.Load;
 import java.util.ArrayList;
@@ -14,11 +13,6 @@ import org.junit.jupiter.api.Test;
 /** When slots come back, in both modes and on both kinds of worker. */
 class PacingIT extends Cluster {
   private static final List<String> MODES = List.of("record-commit", "offset-commit");
-
-  @Override
-  Site openSite() {
-    return Site.fabric(testbed.host());
-  }
 
   private Worker startOffsetWorker(Map<String, String> overrides) throws Exception {
     return startExtraWorker(

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.rdmakafka.testbed.Host;
+import io.rdmakafka.testbed.Ports;
 import io.rdmakafka.testbed.Project;
 import java.io.IOException;
 import java.nio.file.FileSystem;
@@ -106,7 +106,7 @@ class PackagingIT {
             {"topic": "t", "rdma.transport": "fabric", "rdma.listen.address": "127.0.0.1", "rdma.listen.port": %d,
              "payload.format": "avro", "payload.avro.schema": "{\\"type\\": \\"int\\", \\"logicalType\\": \\"date\\"}"}
             """
-                .formatted(Host.freePorts(1)));
+                .formatted(Ports.claim(1)));
 
     assertThat(run(link, "doctor", "--config", config.toString()))
         .startsWith("ok       config")

@@ -3,7 +3,7 @@ package io.rdmakafka.it;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.rdmakafka.sender.SenderBuilder;
 import io.rdmakafka.sender.StreamSender;
-import io.rdmakafka.testbed.Host;
+import io.rdmakafka.testbed.Ports;
 import io.rdmakafka.testbed.Program;
 import io.rdmakafka.testbed.Project;
 import io.rdmakafka.testbed.Site;
@@ -27,7 +27,7 @@ final class Pipeline implements AutoCloseable {
   /** Begins a change that is the topic's, and not the connector's. */
   private static final String TOPIC = "topic:";
 
-  final int port = Host.freePorts(3);
+  final int port = Ports.claim(3);
   final String name = "test-" + port;
   final Map<String, String> config;
   final Topic topic;

@@ -19,7 +19,7 @@ import org.apache.kafka.common.Uuid;
 public final class Broker implements AutoCloseable {
   private final Machine machine;
   private final int port;
-  private final int portForOthers = Host.freePorts(2);
+  private final int portForOthers = Ports.claim(2);
   private final Path properties;
   private Program program;
   private final Admin admin;

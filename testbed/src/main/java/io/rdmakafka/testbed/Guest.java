@@ -31,7 +31,7 @@ public final class Guest extends Machine {
     command.addAll(List.of("--stdin", "--timeout", "0", "--write", folder.toString()));
     command.addAll(List.of("--reach", Integer.toString(broker.portForOthers())));
     while (exposedPorts.size() < EXPOSED_PORTS) {
-      int port = Host.freePorts(1);
+      int port = Ports.claim(1);
       exposedPorts.add(port);
       command.addAll(List.of("--expose", Integer.toString(port)));
     }

@@ -1,7 +1,7 @@
 package io.rdmakafka.testbed.bench;
 
 import io.rdmakafka.testbed.Broker;
-import io.rdmakafka.testbed.Host;
+import io.rdmakafka.testbed.Ports;
 import io.rdmakafka.testbed.Program;
 import io.rdmakafka.testbed.Project;
 import io.rdmakafka.testbed.Site;
@@ -29,7 +29,7 @@ record Rig(Broker broker, Site site, Worker worker) {
   }
 
   Setup setup(String file, Map<String, String> overrides) throws IOException {
-    int port = Host.freePorts(1);
+    int port = Ports.claim(1);
     String name = "bench-" + port;
     Map<String, String> config = site.connectorConfig(Project.config(file), name, port);
     config.putAll(overrides);

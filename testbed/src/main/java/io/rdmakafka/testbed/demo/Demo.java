@@ -3,7 +3,7 @@ package io.rdmakafka.testbed.demo;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rdmakafka.testbed.Guest;
-import io.rdmakafka.testbed.Host;
+import io.rdmakafka.testbed.Ports;
 import io.rdmakafka.testbed.Program;
 import io.rdmakafka.testbed.Project;
 import io.rdmakafka.testbed.Site;
@@ -102,7 +102,7 @@ public final class Demo implements Callable<Integer> {
     Site site = SiteChoice.choose(testbed, softRoce);
     Path source = configFile != null ? configFile : Project.config(site.transport() + ".json");
     String topicName = Project.connectorConfig(source).getOrDefault("topic", "rdma");
-    int port = Host.freePorts(1);
+    int port = Ports.claim(1);
     Map<String, String> config = site.connectorConfig(source, topicName, port);
     if (killWorker) {
       Crash.prepare(config);

@@ -2,44 +2,20 @@ package io.rdmakafka.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rdmakafka.testbed.Guest;
 import io.rdmakafka.testbed.Program;
 import io.rdmakafka.testbed.Project;
-import io.rdmakafka.testbed.Testbed;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.TestMethodOrder;
 
 /** The doctor on Soft-RoCE, on a host that really is broken. What is not mended comes last. */
-@TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
-class DoctorIT {
+abstract class SoftRoceDoctor extends Cluster {
   private static final String RUN = "exec \"$@\"";
-
-  private Testbed testbed;
-  private Guest guest;
-
-  @BeforeAll
-  void boot() throws Exception {
-    testbed =
-        new Testbed(Path.of("target", "logs"), true, Path.of(System.getProperty("java.io.tmpdir")));
-    guest = testbed.bootGuest();
-  }
-
-  @AfterAll
-  void shutDown() {
-    if (testbed != null) {
-      testbed.close();
-    }
-  }
 
   /** Runs it through a script with mounts of its own, and checks its exit status. */
   private String doctor(int status, String script, String... options) throws Exception {
@@ -48,8 +24,8 @@ class DoctorIT {
     List<String> command =
         new ArrayList<>(
             List.of("unshare", "--mount", "--propagation=unchanged", "bash", "-ec", script, "-"));
-    command.addAll(guest.java(arguments));
-    Program doctor = guest.start("doctor", command);
+    command.addAll(site.machine().java(arguments));
+    Program doctor = site.machine().start("doctor", command);
     assertThat(doctor.awaitEnd()).as(() -> "See " + doctor.logFile()).isEqualTo(status);
     return doctor.output();
   }
@@ -105,14 +81,15 @@ class DoctorIT {
   @Test
   @Order(Order.DEFAULT + 1)
   void aPortThatIsDownFailsOnlyTheConnectorThatNeedsIt() throws Exception {
-    guest.run(
-        "bash",
-        "-ec",
-        """
-        ip link add vc type veth peer name vd
-        ip address add 192.0.2.1/24 dev vc
-        rdma link add rxec type rxe netdev vc
-        """);
+    site.machine()
+        .run(
+            "bash",
+            "-ec",
+            """
+            ip link add vc type veth peer name vd
+            ip address add 192.0.2.1/24 dev vc
+            rdma link add rxec type rxe netdev vc
+            """);
 
     assertThat(doctor(0, RUN))
         .contains("warning  device       rxec/1: DOWN")
@@ -124,10 +101,11 @@ class DoctorIT {
   @Test
   @Order(Order.DEFAULT + 2)
   void aHostWithNoDeviceIsOfferedSoftRoceAndFabric() throws Exception {
-    guest.run(
-        "bash",
-        "-c",
-        "for device in $(ls /sys/class/infiniband); do rdma link delete $device; done");
+    site.machine()
+        .run(
+            "bash",
+            "-c",
+            "for device in $(ls /sys/class/infiniband); do rdma link delete $device; done");
 
     assertThat(doctor(1, RUN))
         .contains("FAILED   device", "rdma link add", "rdma.transport=fabric");

@@ -3,21 +3,14 @@ package io.rdmakafka.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmakafka.testbed.Program;
-import io.rdmakafka.testbed.Site;
 import io.rdmakafka.testbed.load.Load;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
 /** Streams on verbs, with the worker and the senders in the guest. */
-class SoftRoceStreamIT extends StreamContract {
-  @Override
-  Site openSite() throws IOException, InterruptedException {
-    return Site.softRoce(testbed.bootGuest());
-  }
-
+abstract class SoftRoceStreams extends StreamContract {
   @Override
   long notReadyCount() throws Exception {
     return site.machine()

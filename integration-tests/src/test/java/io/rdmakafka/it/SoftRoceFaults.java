@@ -3,7 +3,6 @@ package io.rdmakafka.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmakafka.testbed.Program;
-import io.rdmakafka.testbed.Site;
 import io.rdmakafka.testbed.load.Load;
 import java.io.IOException;
 import java.util.List;
@@ -15,13 +14,8 @@ import org.junit.jupiter.api.TestMethodOrder;
 
 /** Faults of the link and the device, under load. The worst come last. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
-class SoftRoceFaultIT extends Cluster {
+abstract class SoftRoceFaults extends Cluster {
   private Pipeline pipeline;
-
-  @Override
-  Site openSite() throws IOException, InterruptedException {
-    return Site.softRoce(testbed.bootGuest());
-  }
 
   private Flow startFlow() throws Exception {
     pipeline =
