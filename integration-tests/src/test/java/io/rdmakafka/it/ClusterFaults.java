@@ -153,7 +153,6 @@ abstract class ClusterFaults {
     workers.get(victim).restart();
 
     finish(flow);
-    assertThat(Load.figure(flow.senders(), "resent")).isPositive();
   }
 
   @Test

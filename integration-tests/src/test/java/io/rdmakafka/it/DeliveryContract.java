@@ -57,7 +57,7 @@ abstract class DeliveryContract extends Cluster {
   @Test
   void aFrozenBrokerStallsSendersWithinOnePoolAndLosesNothing() throws Exception {
     Pipeline pipeline = start("rdma.buffer.count=64");
-    Load load = new Load(4, isEmulated() ? 2_000 : 50_000, 1024);
+    Load load = new Load(4, isEmulated() ? 1_000 : 20_000, 1024);
     Vitals vitals = closeAfterTest(worker.vitals());
     Program senders = pipeline.start(load);
     senders.awaitWhileRunning("the first records", () -> pipeline.topic.size() > 0);

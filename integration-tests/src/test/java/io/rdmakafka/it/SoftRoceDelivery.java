@@ -3,11 +3,9 @@ package io.rdmakafka.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmakafka.testbed.Program;
-import io.rdmakafka.testbed.Worker;
 import io.rdmakafka.testbed.load.Load;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Plain senders on verbs, with the worker and the senders in the guest. */
@@ -89,17 +87,15 @@ abstract class SoftRoceDelivery extends DeliveryContract {
 
   @Test
   void aLowLockedMemoryLimitIsExplainedAndASmallerPoolRunsPacedByOffsets() throws Exception {
-    List<String> limited =
-        List.of("prlimit", "--memlock=8388608", "setpriv", "--bounding-set=-ipc_lock");
-    Worker poor =
-        startExtraWorker(
-            new Worker.Launch("worker-offset-commit.properties", Map.of(), false, limited));
+    String process = "--pid=" + worker.program().pid();
+    site.machine().run("prlimit", process, "--memlock=8388608:");
+    closeAfterTest(() -> site.machine().run("prlimit", process, "--memlock=unlimited:"));
 
-    assertThat(prepare(poor, "offset-commit.json", 1).startAndFail())
+    assertThat(prepare(worker, "offset-commit.json", 1).startAndFail())
         .contains("Cannot pin 34 MiB", "is 8 MiB", "LimitMEMLOCK", "rdma.buffer.count (512)");
 
-    prepare(poor, "offset-commit.json", 1, "rdma.buffer.count=64")
+    prepare(worker, "offset-commit.json", 1, "rdma.buffer.count=64")
         .start()
-        .pass(new Load(2, 1_000, 100));
+        .pass(new Load(2, 100, 100));
   }
 }

@@ -1,7 +1,10 @@
 package io.rdmakafka.it;
 
 import io.rdmakafka.testbed.Site;
+import io.rdmakafka.testbed.Worker;
 import java.io.IOException;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.ClassOrderer;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Order;
@@ -16,6 +19,16 @@ class SoftRoceIT extends Cluster {
   @Override
   Site openSite() throws IOException, InterruptedException {
     return Site.softRoce(testbed.bootGuest());
+  }
+
+  /** It obeys a locked-memory limit although it is root, and stores offsets often. */
+  @Override
+  Worker.Launch mainWorker() {
+    return new Worker.Launch(
+        "worker-distributed.properties",
+        Map.of("offset.flush.interval.ms", "2000"),
+        true,
+        List.of("setpriv", "--bounding-set=-ipc_lock"));
   }
 
   @Nested

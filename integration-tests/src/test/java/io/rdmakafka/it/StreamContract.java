@@ -47,7 +47,10 @@ abstract class StreamContract extends Cluster {
     }
     for (Flow flow : flows) {
       flow.senders().awaitSuccess();
-      assertThat(Load.figure(flow.senders(), "resent")).isPositive();
+      // One kill can come just when Kafka has all that was sent.
+      if (kills > 1) {
+        assertThat(Load.figure(flow.senders(), "resent")).isPositive();
+      }
     }
   }
 

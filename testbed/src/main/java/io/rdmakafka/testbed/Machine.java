@@ -30,7 +30,7 @@ public abstract class Machine implements AutoCloseable {
   }
 
   /** Returns the command that runs Java here with these arguments. */
-  public List<String> java(List<String> arguments) {
+  public List<String> java(List<String> arguments) throws IOException {
     List<String> command = new ArrayList<>();
     command.add(javaProgram());
     command.addAll(jvmFlags());

@@ -83,7 +83,7 @@ public final class Testbed implements AutoCloseable {
   }
 
   public Guest bootGuest() throws IOException, InterruptedException {
-    Guest guest = add(shared -> new Guest(shared, broker));
+    Guest guest = add(shared -> new Guest(shared, host, broker));
     guest.awaitBoot();
     return guest;
   }
