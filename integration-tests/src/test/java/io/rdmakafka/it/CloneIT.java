@@ -24,7 +24,7 @@ class CloneIT extends Cluster {
       git --git-dir=origin --work-tree="$0" -c user.name=test -c user.email=test@localhost \\
         commit --quiet --no-verify --no-gpg-sign --message=test
       git clone --quiet "file://$PWD/origin" clone
-      (cd clone && MAVEN_OPTS=-XX:TieredStopAtLevel=1 mvn --batch-mode --quiet \\
+      (cd clone && mvn --batch-mode --quiet \\
         -Dmaven.test.skip --projects connector,cli --also-make package)
       mkdir plugins bin
       unzip -q clone/connector/target/kafka-connect-rdma-*.zip -d plugins
