@@ -9,9 +9,7 @@
 
 enum {
     RKT_MAX_REGIONS = 64,
-    RKT_MAX_CHAIN = 128,       /* most work in one call to a driver's post */
     RKT_MAX_REJECT_TEXT = 148, /* what an InfiniBand reject can carry */
-    RKT_MAX_WAIT_FDS = 3,
 };
 
 enum rkt_notice {
@@ -31,6 +29,7 @@ struct rkt_region {
     char *memory; /* NULL for an empty place in the table */
     size_t size;
     enum rkt_access access;
+    bool borrowed;
     void *registration; /* the driver's, as are the next two */
     uint64_t remote_address;
     uint32_t remote_key;
@@ -87,13 +86,18 @@ struct rkt_sink {
     int capacity;
 };
 
+struct rkt_buffer {
+    void *start;
+    void *registration;
+    uint32_t length;
+};
+
 /* One piece of work, checked and ready for the device. */
 struct rkt_request {
     uint64_t id; /* comes back in the completion */
-    void *buffer;
-    void *registration;
+    struct rkt_buffer buffer;
+    struct rkt_buffer tail; /* empty but in a gathered send */
     enum rkt_op op;
-    uint32_t length;
     uint32_t immediate;
     uint32_t remote_key;
     uint64_t remote_address;

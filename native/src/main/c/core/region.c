@@ -1,11 +1,11 @@
-/* The table of regions: memory that is mapped here and registered with the device. */
+/* The table of regions: memory that is registered with the device. */
 #include <errno.h>
 #include <sys/mman.h>
 
 #include "core/driver.h"
 
-int rkt_add_region(struct rkt_transport *transport, size_t size, enum rkt_access access,
-                   struct rkt_memory *memory, struct rkt_error *error) {
+static int find_place(const struct rkt_transport *transport, size_t size, enum rkt_access access,
+                      struct rkt_error *error) {
     int id = 0;
     while (id < RKT_MAX_REGIONS && transport->regions[id].memory != NULL) {
         id++;
@@ -15,6 +15,25 @@ int rkt_add_region(struct rkt_transport *transport, size_t size, enum rkt_access
                         "A transport takes up to %d regions, each with a size and a known access.",
                         RKT_MAX_REGIONS);
     }
+    return id;
+}
+
+static int enter(struct rkt_transport *transport, int id, struct rkt_region region,
+                 struct rkt_memory *memory, struct rkt_error *error) {
+    if (transport->driver->register_region(transport, &region, error) < 0) {
+        return -1;
+    }
+    *memory = (struct rkt_memory){region.memory, region.remote_address, region.remote_key};
+    transport->regions[id] = region;
+    return id;
+}
+
+int rkt_add_region(struct rkt_transport *transport, size_t size, enum rkt_access access,
+                   struct rkt_memory *memory, struct rkt_error *error) {
+    int id = find_place(transport, size, access, error);
+    if (id < 0) {
+        return -1;
+    }
     /* Its own pages, kept from child processes: a copy on write would part them from the card. */
     struct rkt_region region = {.size = size, .access = access};
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | (access == RKT_ACCESS_EXPOSED ? MAP_POPULATE : 0);
@@ -23,13 +42,21 @@ int rkt_add_region(struct rkt_transport *transport, size_t size, enum rkt_access
         return rkt_fail_system(error, "map memory for buffers", errno);
     }
     madvise(region.memory, size, MADV_DONTFORK);
-    if (transport->driver->register_region(transport, &region, error) < 0) {
+    if (enter(transport, id, region, memory, error) < 0) {
         munmap(region.memory, size);
         return -1;
     }
-    *memory = (struct rkt_memory){region.memory, region.remote_address, region.remote_key};
-    transport->regions[id] = region;
     return id;
+}
+
+int rkt_borrow_region(struct rkt_transport *transport, void *start, size_t size,
+                      enum rkt_access access, struct rkt_memory *memory, struct rkt_error *error) {
+    if (start == NULL) {
+        return rkt_fail(error, RKT_MISUSE, "A borrowed region needs an address.");
+    }
+    int id = find_place(transport, size, access, error);
+    struct rkt_region region = {.memory = start, .size = size, .access = access, .borrowed = true};
+    return id < 0 ? -1 : enter(transport, id, region, memory, error);
 }
 
 struct rkt_region *rkt_require_region(struct rkt_transport *transport, uint32_t id,
@@ -43,7 +70,9 @@ struct rkt_region *rkt_require_region(struct rkt_transport *transport, uint32_t 
 
 static void destroy(const struct rkt_transport *transport, struct rkt_region *region) {
     transport->driver->deregister_region(region);
-    munmap(region->memory, region->size);
+    if (!region->borrowed) {
+        munmap(region->memory, region->size);
+    }
     region->memory = NULL;
 }
 

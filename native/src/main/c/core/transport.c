@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/eventfd.h>
 #include <time.h>
 #include <unistd.h>
@@ -108,8 +109,21 @@ static int at_most(int timeout_ms, int limit_ms) {
     return timeout_ms < 0 || timeout_ms > limit_ms ? limit_ms : timeout_ms;
 }
 
-int rkt_wait(struct rkt_transport *transport, int timeout_ms, struct rkt_error *error) {
+int rkt_wait_fds(const struct rkt_transport *transport, int fds[RKT_MAX_WAIT_FDS]) {
+    memcpy(fds, transport->wait_fds, sizeof transport->wait_fds);
+    return transport->wait_fd_count;
+}
+
+int rkt_arm(struct rkt_transport *transport) {
     if (transport->failed || transport->driver->arm(transport) == RKT_READY) {
+        return 0;
+    }
+    return transport->closing > 0 ? NAP_MS : -1;
+}
+
+int rkt_wait(struct rkt_transport *transport, int timeout_ms, struct rkt_error *error) {
+    int longest_ms = rkt_arm(transport);
+    if (longest_ms == 0) {
         return 0;
     }
     /*
@@ -117,7 +131,7 @@ int rkt_wait(struct rkt_transport *transport, int timeout_ms, struct rkt_error *
      * has no receive posted. Then nap without it, or a long Kafka outage would burn a core.
      */
     bool napping = transport->fruitless_wakes >= MAX_FRUITLESS_WAKES;
-    if (napping || transport->closing > 0) {
+    if (napping || longest_ms > 0) {
         timeout_ms = at_most(timeout_ms, NAP_MS);
     }
     struct pollfd fds[1 + RKT_MAX_WAIT_FDS] = {{.fd = transport->wake_fd, .events = POLLIN}};

@@ -24,24 +24,23 @@ static enum rkt_queue queue_for(const struct rkt_work *work) {
     }
 }
 
-static int resolve_buffer(struct rkt_transport *transport, const struct rkt_work *work,
-                          struct rkt_request *request, struct rkt_error *error) {
-    const struct rkt_region *region = rkt_require_region(transport, work->region, error);
+static int resolve(struct rkt_transport *transport, enum rkt_op op, struct rkt_piece piece,
+                   struct rkt_buffer *buffer, struct rkt_error *error) {
+    const struct rkt_region *region = rkt_require_region(transport, piece.region, error);
     if (region == NULL) {
         return -1;
     }
-    if (work->offset > region->size || work->length > region->size - work->offset) {
+    if (piece.offset > region->size || piece.length > region->size - piece.offset) {
         return rkt_fail(error, RKT_MISUSE, "%u bytes at offset %zu lie outside a region of %zu.",
-                        work->length, (size_t)work->offset, region->size);
+                        piece.length, (size_t)piece.offset, region->size);
     }
-    if ((work->op == RKT_OP_RECEIVE && region->access != RKT_ACCESS_RECEIVE) ||
-        (work->op == RKT_OP_READ && region->access != RKT_ACCESS_READ_INTO)) {
+    if ((op == RKT_OP_RECEIVE && region->access != RKT_ACCESS_RECEIVE) ||
+        (op == RKT_OP_READ && region->access != RKT_ACCESS_READ_INTO)) {
         return rkt_fail(error, RKT_MISUSE, "Region %u cannot take a %s: it has another access.",
-                        work->region, work->op == RKT_OP_READ ? "READ" : "receive");
+                        piece.region, op == RKT_OP_READ ? "READ" : "receive");
     }
-    request->buffer = region->memory + work->offset;
-    request->length = work->length;
-    request->registration = region->registration;
+    *buffer =
+        (struct rkt_buffer){region->memory + piece.offset, region->registration, piece.length};
     return 0;
 }
 
@@ -56,7 +55,9 @@ static int prepare(struct rkt_transport *transport, const struct rkt_work *work,
     case RKT_OP_SEND:
     case RKT_OP_SEND_IMMEDIATE:
     case RKT_OP_READ:
-        return resolve_buffer(transport, work, request, error);
+        return resolve(transport, work->op,
+                       (struct rkt_piece){work->region, work->length, work->offset},
+                       &request->buffer, error);
     case RKT_OP_WRITE_IMMEDIATE:
         return 0;
     case RKT_OP_PROBE:
@@ -102,26 +103,11 @@ static uint32_t *tagged_count(struct rkt_endpoint *endpoint, enum rkt_queue queu
     return queue == RKT_RECEIVES ? &endpoint->receives : &endpoint->reads;
 }
 
-static int post_chain(struct rkt_transport *transport, const struct rkt_work *work, size_t count,
-                      struct rkt_error *error) {
-    struct rkt_endpoint *endpoint = rkt_require_endpoint(transport, work->endpoint, error);
-    if (endpoint == NULL) {
-        return -1;
-    }
-    if (endpoint->state >= RKT_CLOSING) {
-        return 0;
-    }
-    enum rkt_queue queue = queue_for(work);
+static int submit(struct rkt_transport *transport, struct rkt_endpoint *endpoint,
+                  enum rkt_queue queue, const struct rkt_request *requests, size_t count,
+                  struct rkt_error *error) {
     if (check_room(transport, endpoint, queue, count, error) < 0) {
         return -1;
-    }
-    struct rkt_request requests[RKT_MAX_CHAIN];
-    for (uint32_t i = 0; i < count; i++) {
-        if (prepare(transport, &work[i], &requests[i], error) < 0) {
-            return -1;
-        }
-        requests[i].id = work_id(endpoint, queue,
-                                 queue == RKT_SENDS ? endpoint->sends_posted + i + 1 : work[i].tag);
     }
     if (rkt_ensure_queues(transport, endpoint)) {
         const struct rkt_driver *driver = transport->driver;
@@ -132,6 +118,53 @@ static int post_chain(struct rkt_transport *transport, const struct rkt_work *wo
         transport->outstanding += posted;
     }
     return 0;
+}
+
+static int post_chain(struct rkt_transport *transport, const struct rkt_work *work, size_t count,
+                      struct rkt_error *error) {
+    struct rkt_endpoint *endpoint = rkt_require_endpoint(transport, work->endpoint, error);
+    if (endpoint == NULL) {
+        return -1;
+    }
+    if (endpoint->state >= RKT_CLOSING) {
+        return 0;
+    }
+    enum rkt_queue queue = queue_for(work);
+    struct rkt_request requests[RKT_MAX_CHAIN];
+    for (uint32_t i = 0; i < count; i++) {
+        if (prepare(transport, &work[i], &requests[i], error) < 0) {
+            return -1;
+        }
+        requests[i].id = work_id(endpoint, queue,
+                                 queue == RKT_SENDS ? endpoint->sends_posted + i + 1 : work[i].tag);
+    }
+    return submit(transport, endpoint, queue, requests, count, error);
+}
+
+int rkt_send_gathered(struct rkt_transport *transport, uint32_t id,
+                      const struct rkt_message *messages, size_t count, struct rkt_error *error) {
+    struct rkt_endpoint *endpoint = rkt_require_endpoint(transport, id, error);
+    if (endpoint == NULL) {
+        return -1;
+    }
+    if (count > RKT_MAX_CHAIN) {
+        return rkt_fail(error, RKT_MISUSE, "One call takes up to %d messages.", RKT_MAX_CHAIN);
+    }
+    if (count == 0 || endpoint->state >= RKT_CLOSING) {
+        return 0;
+    }
+    struct rkt_request requests[RKT_MAX_CHAIN];
+    for (uint32_t i = 0; i < count; i++) {
+        struct rkt_request *request = &requests[i];
+        *request = (struct rkt_request){
+            .id = work_id(endpoint, RKT_SENDS, endpoint->sends_posted + i + 1), .op = RKT_OP_SEND};
+        if (resolve(transport, RKT_OP_SEND, messages[i].head, &request->buffer, error) < 0 ||
+            (messages[i].tail.length > 0 &&
+             resolve(transport, RKT_OP_SEND, messages[i].tail, &request->tail, error) < 0)) {
+            return -1;
+        }
+    }
+    return submit(transport, endpoint, RKT_SENDS, requests, count, error);
 }
 
 static bool share_a_queue(const struct rkt_work *a, const struct rkt_work *b) {

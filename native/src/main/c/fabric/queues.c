@@ -15,8 +15,8 @@ static void *as_context(uint64_t work_id) {
 size_t fabric_post_receives(struct rkt_transport *base, struct rkt_endpoint *endpoint,
                             const struct rkt_request *requests, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        ssize_t result = fi_recv(as_fabric_endpoint(endpoint)->ep, requests[i].buffer,
-                                 requests[i].length, NULL, 0, as_context(requests[i].id));
+        ssize_t result = fi_recv(as_fabric_endpoint(endpoint)->ep, requests[i].buffer.start,
+                                 requests[i].buffer.length, NULL, 0, as_context(requests[i].id));
         if (result != 0) {
             rkt_close_on_error(base, endpoint, "post a receive", (int)-result);
             return i;
@@ -26,9 +26,11 @@ size_t fabric_post_receives(struct rkt_transport *base, struct rkt_endpoint *end
 }
 
 static ssize_t post_send(struct fid_ep *ep, const struct rkt_request *request, bool last) {
-    struct iovec buffer = {request->buffer, request->length};
-    struct fi_msg message = {.msg_iov = &buffer,
-                             .iov_count = request->length > 0,
+    struct iovec pieces[] = {{request->buffer.start, request->buffer.length},
+                             {request->tail.start, request->tail.length}};
+    bool has_head = request->buffer.length > 0;
+    struct fi_msg message = {.msg_iov = &pieces[!has_head],
+                             .iov_count = (size_t)has_head + (request->tail.length > 0),
                              .context = as_context(request->id),
                              .data = request->immediate};
     /* As on verbs, a completion means that the peer's buffer has it, and not a socket's. */
@@ -37,8 +39,9 @@ static ssize_t post_send(struct fid_ep *ep, const struct rkt_request *request, b
 }
 
 static ssize_t post_read(struct fid_ep *ep, const struct rkt_request *request) {
-    struct iovec buffer = {request->buffer, request->length};
-    struct fi_rma_iov source = {request->remote_address, request->length, request->remote_key};
+    struct iovec buffer = {request->buffer.start, request->buffer.length};
+    struct fi_rma_iov source = {request->remote_address, request->buffer.length,
+                                request->remote_key};
     struct fi_msg_rma message = {.msg_iov = &buffer,
                                  .iov_count = 1,
                                  .rma_iov = &source,

@@ -17,7 +17,11 @@
 
 enum rkt_kind { RKT_VERBS, RKT_FABRIC };
 
-enum { RKT_GREETING_BYTES = 56 }; /* what an InfiniBand request can carry */
+enum {
+    RKT_GREETING_BYTES = 56, /* what an InfiniBand request can carry */
+    RKT_MAX_CHAIN = 128,     /* most work in one call to the device */
+    RKT_MAX_WAIT_FDS = 3,
+};
 
 enum rkt_cause {
     RKT_MISUSE,
@@ -97,6 +101,18 @@ struct rkt_work {
     uint64_t remote_address;
 };
 
+struct rkt_piece {
+    uint32_t region;
+    uint32_t length;
+    uint64_t offset;
+};
+
+/* One send, which the device gathers from two places. A tail of no bytes needs no region. */
+struct rkt_message {
+    struct rkt_piece head;
+    struct rkt_piece tail;
+};
+
 enum rkt_event_kind {
     RKT_EVENT_RECEIVED,  /* tag, length, immediate */
     RKT_EVENT_SENT,      /* the endpoint's oldest `length` sends are in the peer's buffers */
@@ -121,14 +137,18 @@ struct rkt_transport;
 /* Loads the kind's libraries on first use. Returns NULL on failure. */
 struct rkt_transport *rkt_open(const struct rkt_options *options, struct rkt_error *error);
 
-/* Drops every connection, frees the port and unmaps every region. Accepts NULL. */
+/* Drops every connection, frees the port and removes every region. Accepts NULL. */
 void rkt_close(struct rkt_transport *transport);
 
 /* Maps and registers memory that lives until it is removed. Returns the region's id. */
 int rkt_add_region(struct rkt_transport *transport, size_t size, enum rkt_access access,
                    struct rkt_memory *memory, struct rkt_error *error);
 
-/* Unmaps a region, none of which may be posted or still being read. Its id may be used again. */
+/* Registers the caller's memory, which must stay mapped until it is removed. Returns its id. */
+int rkt_borrow_region(struct rkt_transport *transport, void *start, size_t size,
+                      enum rkt_access access, struct rkt_memory *memory, struct rkt_error *error);
+
+/* Removes a region, none of which may be posted or still being read. Its id may be used again. */
 int rkt_remove_region(struct rkt_transport *transport, uint32_t region, struct rkt_error *error);
 
 /* Returns the port; 0 asks for a free one. May be called again after a failure. */
@@ -149,7 +169,7 @@ int rkt_peer(struct rkt_transport *transport, uint32_t endpoint, struct rkt_addr
              struct rkt_error *error);
 
 /*
- * The next four fail only on misuse. Trouble with the connection itself ends in its CLOSED event,
+ * The next five fail only on misuse. Trouble with the connection itself ends in its CLOSED event,
  * and they ignore an endpoint that is already on its way there.
  */
 int rkt_accept(struct rkt_transport *transport, uint32_t endpoint, struct rkt_error *error);
@@ -165,6 +185,10 @@ int rkt_disconnect(struct rkt_transport *transport, uint32_t endpoint, struct rk
 int rkt_post(struct rkt_transport *transport, const struct rkt_work *work, size_t count,
              struct rkt_error *error);
 
+/* Posts up to RKT_MAX_CHAIN sends in one call to the device. */
+int rkt_send_gathered(struct rkt_transport *transport, uint32_t endpoint,
+                      const struct rkt_message *messages, size_t count, struct rkt_error *error);
+
 /* Frees an endpoint after its CLOSED event, and says why it closed. */
 int rkt_release(struct rkt_transport *transport, uint32_t endpoint, struct rkt_error *reason,
                 struct rkt_error *error);
@@ -175,6 +199,12 @@ int rkt_poll(struct rkt_transport *transport, struct rkt_event *events, int capa
 
 /* Sleeps until rkt_poll() may have events, rkt_wake() is called or the time is up. */
 int rkt_wait(struct rkt_transport *transport, int timeout_ms, struct rkt_error *error);
+
+/* For a caller that sleeps in a loop of its own. Returns how many; they last until the close. */
+int rkt_wait_fds(const struct rkt_transport *transport, int fds[RKT_MAX_WAIT_FDS]);
+
+/* Call before each sleep on those. Returns the longest sleep in milliseconds, or -1 for any. */
+int rkt_arm(struct rkt_transport *transport);
 
 /* Ends the current or next rkt_wait(). Any thread may call it, but not during rkt_close(). */
 void rkt_wake(struct rkt_transport *transport);

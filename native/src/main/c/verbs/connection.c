@@ -71,7 +71,7 @@ void verbs_create_queues(struct rkt_transport *base, struct rkt_endpoint *endpoi
         .recv_cq = verbs->cq,
         .cap = {.max_send_wr = base->options.send_depth + base->options.read_depth,
                 .max_recv_wr = base->options.receive_depth,
-                .max_send_sge = 1,
+                .max_send_sge = 2,
                 .max_recv_sge = 1},
         .qp_type = IBV_QPT_RC,
     };

@@ -5,9 +5,14 @@
 
 enum { DRAIN_BATCH = 64 };
 
-static struct ibv_sge scatter_entry(const struct rkt_request *request) {
-    const struct ibv_mr *mr = request->registration;
-    return (struct ibv_sge){(uintptr_t)request->buffer, request->length, mr ? mr->lkey : 0};
+/* Returns how many entries it filled. To some cards, an entry of length 0 means 2 GiB. */
+static int describe(const struct rkt_buffer *buffer, struct ibv_sge *entry) {
+    if (buffer->length == 0) {
+        return 0;
+    }
+    const struct ibv_mr *mr = buffer->registration;
+    *entry = (struct ibv_sge){(uintptr_t)buffer->start, buffer->length, mr->lkey};
+    return 1;
 }
 
 size_t verbs_post_receives(struct rkt_transport *base, struct rkt_endpoint *endpoint,
@@ -15,12 +20,11 @@ size_t verbs_post_receives(struct rkt_transport *base, struct rkt_endpoint *endp
     struct ibv_sge entries[RKT_MAX_CHAIN];
     struct ibv_recv_wr chain[RKT_MAX_CHAIN];
     for (size_t i = 0; i < count; i++) {
-        entries[i] = scatter_entry(&requests[i]);
         chain[i] = (struct ibv_recv_wr){
             .wr_id = requests[i].id,
             .next = i + 1 < count ? &chain[i + 1] : NULL,
             .sg_list = &entries[i],
-            .num_sge = requests[i].length > 0, /* to some cards, a length of 0 means 2 GiB */
+            .num_sge = describe(&requests[i].buffer, &entries[i]),
         };
     }
     struct ibv_recv_wr *refused = NULL;
@@ -49,16 +53,17 @@ static enum ibv_wr_opcode opcode(enum rkt_op op) {
 
 size_t verbs_post_sends(struct rkt_transport *base, struct rkt_endpoint *endpoint,
                         const struct rkt_request *requests, size_t count) {
-    struct ibv_sge entries[RKT_MAX_CHAIN];
+    struct ibv_sge entries[RKT_MAX_CHAIN][2];
     struct ibv_send_wr chain[RKT_MAX_CHAIN];
     for (size_t i = 0; i < count; i++) {
         bool last = i + 1 == count;
-        entries[i] = scatter_entry(&requests[i]);
+        int pieces = describe(&requests[i].buffer, entries[i]);
+        pieces += describe(&requests[i].tail, &entries[i][pieces]);
         chain[i] = (struct ibv_send_wr){
             .wr_id = requests[i].id,
             .next = last ? NULL : &chain[i + 1],
-            .sg_list = &entries[i],
-            .num_sge = requests[i].length > 0,
+            .sg_list = entries[i],
+            .num_sge = pieces,
             .opcode = opcode(requests[i].op),
             .send_flags = last || requests[i].op == RKT_OP_READ ? IBV_SEND_SIGNALED : 0,
             .imm_data = htobe32(requests[i].immediate),
