@@ -118,6 +118,10 @@ class BadStreamTest {
       assertThat(raw.await(Frame.Close.class).reason()).contains("bytes follow");
     }
     try (RawStream raw = welcomed()) {
+      raw.send(FrameWriter.toBuffer(new Frame.Large(1, 1, 0, 0, 8, ByteBuffer.allocate(8))));
+      assertThat(raw.await(Frame.Close.class).reason()).contains("no longer than its head");
+    }
+    try (RawStream raw = welcomed()) {
       raw.send(FrameWriter.toBuffer(new Frame.Large(1, 1, 0, 12_345, 5000)));
       assertThatThrownBy(() -> raw.await(Frame.Close.class)).isInstanceOf(TransportException.class);
     }

@@ -11,7 +11,9 @@ public sealed interface Frame {
   /** The most bytes in any frame but {@link Data}, and so the size of a buffer for replies. */
   int CONTROL_BYTES = 1024;
 
-  /** The smallest buffer that can carry a stream, which is the size of a {@link Large}. */
+  /**
+   * The smallest buffer that can carry a stream, which is the size of a {@link Large} with no head.
+   */
   int MIN_BUFFER_BYTES = 40;
 
   /** Of a stream's id, an input's label or a connector's name. */
@@ -73,8 +75,18 @@ public sealed interface Frame {
   /** The records stay in the buffer, from {@code bodyOffset} to its end. */
   record Data(long repliesTaken, long first, int count, int bodyOffset) implements Cargo {}
 
-  /** One encoded record of {@code length} bytes, to be pulled from the sender's memory. */
-  record Large(long repliesTaken, long first, long address, int key, int length) implements Cargo {
+  /**
+   * One encoded record of {@code length} bytes.
+   *
+   * @param address where in the sender's memory the bytes after the head are to be pulled from
+   * @param head the record's first bytes, if they came in the frame
+   */
+  record Large(long repliesTaken, long first, long address, int key, int length, ByteBuffer head)
+      implements Cargo {
+    public Large(long repliesTaken, long first, long address, int key, int length) {
+      this(repliesTaken, first, address, key, length, ByteBuffer.allocate(0));
+    }
+
     @Override
     public int count() {
       return 1;

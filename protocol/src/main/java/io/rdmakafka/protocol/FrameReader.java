@@ -123,8 +123,12 @@ public final class FrameReader {
   }
 
   private Frame large() throws ViolationException {
+    require(frame.limit() <= Frame.CONTROL_BYTES, "a large record's frame is over 1,024 bytes");
+    ByteBuffer head = ByteBuffer.wrap(Fields.copy(field(FrameWriter.HEAD_FIELD)));
     Frame.Large large =
-        new Frame.Large(counter(fixed), counter(fixed), fixed.getLong(), fixed.getInt(), size());
+        new Frame.Large(
+            counter(fixed), counter(fixed), fixed.getLong(), fixed.getInt(), size(), head);
+    require(large.length() > head.remaining(), "a large record is no longer than its head");
     require(large.length() >= Records.HEADER_BYTES, "a large record is shorter than its header");
     return large;
   }

@@ -30,6 +30,7 @@ public final class FrameWriter {
   static final int CONNECTOR_FIELD = 3;
   static final int REASON_FIELD = 4;
   static final int MISS_FIELD = 5;
+  static final int HEAD_FIELD = 6;
 
   /** The outcomes of a miss, by their codes from 1. */
   static final List<Span.Outcome> MISSES =
@@ -56,6 +57,9 @@ public final class FrameWriter {
     } else if (frame instanceof Frame.Large large) {
       out.putLong(large.repliesTaken()).putLong(large.first());
       endFixedPart(LARGE, out.putLong(large.address()).putInt(large.key()).putInt(large.length()));
+      if (large.head().hasRemaining()) {
+        Fields.begin(out, HEAD_FIELD, large.head().remaining()).put(large.head().duplicate());
+      }
     } else if (frame instanceof Frame.Ack ack) {
       endFixedPart(ACK, out.putLong(ack.settled()).putLong(ack.credits()));
       ack.misses().forEach(miss -> write(miss, out));

@@ -158,7 +158,8 @@ class FramePropertiesTest {
               counter(),
               random.nextLong(),
               random.nextInt(),
-              8 + random.nextInt(1 << 30));
+              21 + random.nextInt(1 << 30),
+              ByteBuffer.allocate(random.nextInt(3) * 10));
       case 5 ->
           new Frame.Ack(
               high, counter(), Stream.generate(this::anyMiss).limit(random.nextInt(4)).toList());

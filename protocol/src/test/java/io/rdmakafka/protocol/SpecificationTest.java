@@ -1,9 +1,11 @@
 package io.rdmakafka.protocol;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -56,6 +58,15 @@ class SpecificationTest {
             "welcome", new Frame.Welcome(2, 7, 0, 2, 1 << 16, 1 << 20, THREE_TASKS, "rdma", "")),
         Arguments.of("large", new Frame.Large(2, 10, 0x7f0000001000L, 0x1234, 8 + (128 << 10))),
         Arguments.of(
+            "large-with-head",
+            new Frame.Large(
+                2,
+                11,
+                0x7f0000001000L,
+                0x1234,
+                8 + (128 << 10),
+                ByteBuffer.wrap(new byte[] {0, 0, 0, 0, 0, 0, 2, 0}))),
+        Arguments.of(
             "ack", new Frame.Ack(10, 4, List.of(new Span(9, 9, Span.Outcome.REFUSED, "No.")))),
         Arguments.of("close", new Frame.Close(CloseCode.WRONG_TASK, THREE_TASKS, "Go.")));
   }
@@ -78,6 +89,13 @@ class SpecificationTest {
     FrameWriter.writeData(2, 8, 2, out.position(61));
     assertThat(out.clear()).isEqualTo(example("data"));
     assertThat(FrameReader.read(example("data"))).isEqualTo(new Frame.Data(2, 8, 2, 28));
+  }
+
+  @Test
+  void aLargeFrameStaysWithinItsLimit() throws Exception {
+    ByteBuffer frame = ByteBuffer.allocate(1025).order(ByteOrder.LITTLE_ENDIAN);
+    frame.put(example("large-with-head")).putInt(4, 1025).putInt(41, 980).clear();
+    assertThatThrownBy(() -> FrameReader.read(frame)).hasMessageContaining("1,024 bytes");
   }
 
   @Test

@@ -24,6 +24,8 @@ final class Pull {
     this.record = record;
     this.memory = memory;
     this.offset = offset;
+    requested = record.head().remaining();
+    memory.lend(offset, requested, start -> start.put(record.head().duplicate()));
   }
 
   int length() {
@@ -33,8 +35,8 @@ final class Pull {
   void postReads(Endpoint endpoint) throws TransportException {
     for (; requested < record.length() && outstanding < MAX_READS; outstanding++) {
       int length = Math.min(READ_BYTES, record.length() - requested);
-      endpoint.read(
-          memory, offset + requested, length, record.address() + requested, record.key(), 0);
+      long address = record.address() + requested - record.head().remaining();
+      endpoint.read(memory, offset + requested, length, address, record.key(), 0);
       requested += length;
     }
   }
