@@ -56,6 +56,10 @@ require_build_packages() {
   export JAVA_HOME
 }
 
+require_c_library_packages() {
+  require_packages libssl-dev zlib1g-dev librdkafka-dev
+}
+
 require_guest_packages() {
   require_packages qemu-system-x86 busybox-static kmod cpio xz-utils zstd iproute2 procps \
     socat ibverbs-providers librdmacm1

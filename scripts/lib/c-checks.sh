@@ -1,0 +1,59 @@
+# The checks of the transport's and the sender's C. Sourced, not run. Each takes a scratch folder.
+# shellcheck shell=bash
+
+require_c_check_packages() {
+  require_packages clang clang-format clang-tidy libcmocka-dev
+  require_packages "libclang-rt-$(clang -dumpversion | cut -d. -f1)-dev"
+  require_c_library_packages
+}
+
+c_files() {
+  find native/src sender/c -name target -prune -o -name '*.[ch]' -print | sort
+}
+
+# Usage: build SOURCE_FOLDER BUILD_FOLDER [CMAKE_OPTION]...
+build() {
+  cmake -S "$1" -B "$2" -DCMAKE_BUILD_TYPE=Debug "${@:3}" >/dev/null
+  cmake --build "$2" --parallel "$(nproc)" >/dev/null
+}
+
+# Usage: tidy SOURCE_FOLDER BUILD_FOLDER
+tidy() {
+  c_files | grep "^$1/.*\.c$" |
+    xargs -P "$(nproc)" -n 1 clang-tidy --quiet -p "$2" 2> >(grep -v 'warnings* generated' >&2)
+}
+
+# Older sanitizers cannot place their shadow memory among a new kernel's random addresses.
+sanitized() {
+  setarch --addr-no-randomize "$@"
+}
+
+build_sender_with_asan() {
+  build sender/c "$1/asan" -DCMAKE_C_COMPILER=clang -DRDMAKAFKA_{TESTS,FUZZ,EXAMPLES,LOAD,BENCH}=ON \
+    -DCMAKE_C_FLAGS='-O1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all'
+}
+
+# A finding is kept in the checkout, as crash-*, to be given to the fuzzer again.
+fuzz_sender() {
+  sanitized "$1/asan/fuzz_replies" -verbosity=0 -print_funcs=0 -print_final_stats=1 -len_control=0 \
+    -max_len=2048 "${@:2}"
+}
+
+check_c_on_fabric() {
+  c_files | xargs clang-format --dry-run --Werror
+  build native "$1/transport" -DRKT_CHECKS=ON -DRKT_JAVA_HOME="$JAVA_HOME"
+  build_sender_with_asan "$1"
+  build sender/c "$1/tsan" -DRDMAKAFKA_TESTS=ON -DCMAKE_C_FLAGS=-fsanitize=thread
+  tidy native "$1/transport"
+  tidy sender/c "$1/asan"
+  sanitized "$1/transport/rkt_test" fabric 127.0.0.1
+  sanitized "$1/asan/rdmakafka_test" fabric 127.0.0.1
+  sanitized "$1/tsan/rdmakafka_test" fabric 127.0.0.1
+  fuzz_sender "$1" -seed=1 -runs=100000 2>&1 | grep -v '# Uses: '
+}
+
+check_c_on_verbs() {
+  # shellcheck disable=SC2016 # The guest expands it.
+  scripts/guest --timeout 900 bash -ec 'for tests; do "$tests" verbs 198.51.100.1; done' - \
+    "$1/transport/rkt_test" "$1/asan/rdmakafka_test"
+}

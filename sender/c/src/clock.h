@@ -1,0 +1,36 @@
+/* Times and durations are nanoseconds, by CLOCK_MONOTONIC. */
+#ifndef CLOCK_H
+#define CLOCK_H
+
+#include <stdint.h>
+#include <time.h>
+
+#define MILLISECOND INT64_C(1000000)
+#define SECOND (1000 * MILLISECOND)
+#define NEVER INT64_MAX
+
+static inline int64_t clock_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * SECOND + now.tv_nsec;
+}
+
+/* Changes every few milliseconds, and is cheap enough to read for each record. */
+static inline int64_t clock_tick(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    return now.tv_sec * SECOND + now.tv_nsec;
+}
+
+static inline struct timespec as_timespec(int64_t time) {
+    return (struct timespec){time / SECOND, time % SECOND};
+}
+
+static inline int64_t earlier(int64_t a, int64_t b) { return a < b ? a : b; }
+
+/* Takes a caller's timeout. */
+static inline int64_t deadline_after(int timeout_ms) {
+    return timeout_ms < 0 ? NEVER : timeout_ms == 0 ? 0 : clock_now() + timeout_ms * MILLISECOND;
+}
+
+#endif

@@ -1,0 +1,149 @@
+#include "session.h"
+
+#include "error.h"
+
+void session_begin(struct session *session, struct stream *stream, const struct remote *regions) {
+    *session = (struct session){.stream = stream, .regions = regions, .handshakes_written = 1};
+    struct hello hello = stream_hello(stream, REPLY_BUFFERS);
+    session->handshake_sizes[0] = write_hello(session->handshake[0], &hello);
+}
+
+static void end(struct session *session, uint16_t code, struct bytes reason) {
+    session->state = SESSION_ENDED;
+    session->close_code = code;
+    copy_printable(session->close_reason, sizeof session->close_reason, reason.start, reason.size);
+}
+
+static void on_challenge(struct session *session, const uint8_t *nonce) {
+    struct bytes secret = session->stream->identity.secret;
+    if (secret.size == 0) {
+        end(session, CLOSE_WRONG_SECRET,
+            bytes_of_text("The connector has rdma.secret set. Give this sender secret= too."));
+        return;
+    }
+    struct bytes hello = {session->handshake[0], session->handshake_sizes[0]};
+    session->handshake_sizes[1] = write_proof(session->handshake[1], secret, nonce, hello);
+    session->handshakes_written = 2;
+    if (session->handshake_sizes[1] == 0) {
+        end(session, CLOSE_FAILED,
+            bytes_of_text("OpenSSL refused HMAC-SHA-256. In FIPS mode, use a longer secret."));
+    }
+}
+
+static const char *on_welcome(struct session *session, const struct welcome *welcome) {
+    if (!stream_belongs_to(session->stream, welcome)) {
+        end(session, CLOSE_WRONG_CONNECTOR,
+            bytes_of_text("This is not the connector that the stream began with."));
+        return NULL;
+    }
+    const char *fault = stream_on_welcome(session->stream, welcome);
+    if (fault == NULL) {
+        session->state = SESSION_OPEN;
+        session->welcomed = true;
+        session->credits = welcome->credits;
+        copy_printable(session->notice, sizeof session->notice, welcome->notice.start,
+                       welcome->notice.size);
+    }
+    return fault;
+}
+
+static const char *on_ack(struct session *session, const struct ack *ack) {
+    if (ack->credits < session->credits) {
+        return "an ack takes credits back";
+    }
+    session->credits = ack->credits;
+    return stream_on_ack(session->stream, ack);
+}
+
+static const char *dispatch(struct session *session, const struct reply *reply) {
+    bool greeting = session->state == SESSION_GREETING;
+    if (reply->type == FRAME_CLOSE) {
+        session->own_port = port_of_stream(reply->close.placement, session->stream->identity.name);
+        end(session, reply->close.code, reply->close.reason);
+        return NULL;
+    }
+    if (reply->type == FRAME_CHALLENGE && greeting && session->handshakes_written == 1) {
+        on_challenge(session, reply->nonce);
+        return NULL;
+    }
+    if (reply->type == FRAME_WELCOME && greeting) {
+        return on_welcome(session, &reply->welcome);
+    }
+    if (reply->type == FRAME_ACK && !greeting) {
+        return on_ack(session, &reply->ack);
+    }
+    return "it is out of place";
+}
+
+void session_on_reply(struct session *session, struct bytes message) {
+    if (session->state == SESSION_ENDED) {
+        return;
+    }
+    session->replies_taken++;
+    struct reply reply;
+    const char *fault = read_reply(message, &reply);
+    if (fault == NULL) {
+        fault = dispatch(session, &reply);
+    }
+    if (fault != NULL) {
+        char reason[256];
+        format_text(reason, sizeof reason,
+                    "A frame breaks the stream protocol: %s. Check that this is the connector's "
+                    "port.",
+                    fault);
+        end(session, CLOSE_FAILED, bytes_of_text(reason));
+    }
+}
+
+size_t session_full_frame(const struct session *session) {
+    size_t room = session->stream->frame_bytes - DATA_HEADER_BYTES;
+    size_t share = session->stream->log.capacity / 4; /* so that some frames are always under way */
+    return room < share ? room : share;
+}
+
+static bool write_cargo(struct session *session, bool with_records, uint8_t *out,
+                        struct outgoing *frame) {
+    struct stream *stream = session->stream;
+    struct cargo cargo = {session->replies_taken, stream->log.cursor.number + 1};
+    struct run run = with_records ? stream_take(stream) : (struct run){0};
+    size_t size = run.head.size + run.rest.size;
+    if (size <= stream->frame_bytes - DATA_HEADER_BYTES) {
+        uint8_t *head = out + write_data_header(out, cargo, run.count, size);
+        put_bytes(head, run.head.start, run.head.size);
+        *frame = (struct outgoing){DATA_HEADER_BYTES + run.head.size, run.rest};
+        return true;
+    }
+    if (run.head.size > stream_head_room(stream) || run.rest.size == 0) {
+        end(session, CLOSE_FAILED,
+            bytes_of_text("The connector's buffers no longer hold the fields of a zero-copy "
+                          "record. Raise rdma.buffer.size to 1024 or more."));
+        return false;
+    }
+    struct remote rest = session->regions[run.rest.region];
+    rest.address += run.rest.offset;
+    *frame = (struct outgoing){.written = write_large(out, cargo, rest, size, run.head)};
+    return true;
+}
+
+bool session_next(struct session *session, bool hurry, uint8_t out[CONTROL_BYTES],
+                  struct outgoing *frame) {
+    if (session->state == SESSION_GREETING &&
+        session->handshakes_sent < session->handshakes_written) {
+        size_t step = session->handshakes_sent++;
+        *frame = (struct outgoing){.written = session->handshake_sizes[step]};
+        memcpy(out, session->handshake[step], frame->written);
+        return true;
+    }
+    if (!session_has_credit(session)) {
+        return false;
+    }
+    /* Only a frame of ours tells the connector that it may use the reply buffers again. */
+    bool owes_report = session->replies_taken - session->replies_reported >= REPLY_BUFFERS / 2;
+    uint64_t unsent = log_unsent_bytes(&session->stream->log);
+    if (!owes_report && unsent < (hurry ? 1 : session_full_frame(session))) {
+        return false;
+    }
+    session->frames_sent++;
+    session->replies_reported = session->replies_taken;
+    return write_cargo(session, unsent > 0, out, frame);
+}

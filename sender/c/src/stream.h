@@ -1,0 +1,50 @@
+/* One incarnation of a stream, as its sender knows it. It outlives any connection. No I/O. */
+#ifndef STREAM_H
+#define STREAM_H
+
+#include "frame.h"
+#include "log.h"
+#include "reports.h"
+
+/* Who the sender is. The texts belong to its settings. */
+struct identity {
+    uint8_t incarnation[INCARNATION_BYTES];
+    struct bytes name;
+    struct bytes label;
+    struct bytes secret;
+    bool resume;
+};
+
+struct stream {
+    struct log log; /* append only after the first Welcome, which says where the numbers begin */
+    struct identity identity;
+    uint64_t epoch;
+    uint8_t connector[MAX_NAME_BYTES];
+    size_t connector_size;
+    uint64_t resumed_after;
+    uint64_t resume_doubt;
+    uint64_t sent;
+    uint64_t doubt;
+    uint64_t resent;
+    uint64_t welcomes;
+    uint32_t frame_bytes; /* these two are the latest Welcome's */
+    uint32_t max_record_bytes;
+    struct reports reports;
+};
+
+struct hello stream_hello(const struct stream *stream, uint16_t receives);
+
+/* Whether a Welcome comes from the connector that gave the first. */
+bool stream_belongs_to(const struct stream *stream, const struct welcome *welcome);
+
+/* These two return NULL, or how the frame breaks the protocol, and then change nothing. */
+const char *stream_on_welcome(struct stream *stream, const struct welcome *welcome);
+const char *stream_on_ack(struct stream *stream, const struct ack *ack);
+
+/* Takes the records for the next frame. There must be one. */
+struct run stream_take(struct stream *stream);
+
+/* The largest head that a Large frame can carry to this connector. */
+size_t stream_head_room(const struct stream *stream);
+
+#endif
