@@ -103,6 +103,28 @@
         </executions>
       </plugin>
       <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>build-c-sender</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <skip>${skipITs}</skip>
+              <executable>bash</executable>
+              <workingDirectory>${root.dir}/sender/c</workingDirectory>
+              <arguments>
+                <argument>-ec</argument>
+                <argument>cmake -B target/load -DRDMAKAFKA_LOAD=ON; cmake --build target/load --parallel 2</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <failIfNoTests>true</failIfNoTests>

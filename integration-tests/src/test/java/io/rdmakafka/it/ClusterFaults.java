@@ -8,7 +8,6 @@ import io.rdmakafka.testbed.Program;
 import io.rdmakafka.testbed.Project;
 import io.rdmakafka.testbed.Wait;
 import io.rdmakafka.testbed.Worker;
-import io.rdmakafka.testbed.load.Load;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -99,7 +98,7 @@ abstract class ClusterFaults {
         "rdma.buffer.count=16",
         "rdma.buffer.size=4096",
         "rdma.max.connections=8");
-    return pipeline.startFlow(4, 100, "--progress-timeout-ms=5000").awaitProgress();
+    return pipeline.startFlow(2, 100, "--progress-timeout-ms=5000").awaitProgress();
   }
 
   /** Checks that the flow goes on, and then each of its records. */
@@ -191,10 +190,7 @@ abstract class ClusterFaults {
     Flow flow = startFlow(1);
 
     pipeline.pause();
-    long refusals = Load.figure(flow.senders(), "back-pressure");
-    flow.senders()
-        .awaitWhileRunning(
-            "held senders", () -> Load.figure(flow.senders(), "back-pressure") > refusals + 40);
+    flow.awaitGrowth("back-pressure", 20);
     pipeline.order("resume");
     workers.get(A).api().awaitTask(pipeline.name, 0, "RUNNING");
     flow.awaitProgress();
@@ -235,9 +231,9 @@ abstract class ClusterFaults {
     try {
       // These sleeps are the fault's length, and no wait for anything.
       Thread.sleep(OUTAGE.toMillis() / 2);
-      long committed = Load.sent(flow.senders());
+      List<Long> committed = flow.figures("sent");
       Thread.sleep(OUTAGE.toMillis() / 2);
-      assertThat(Load.sent(flow.senders())).isEqualTo(committed);
+      assertThat(flow.figures("sent")).isEqualTo(committed);
     } finally {
       containers.broker().plugIn();
     }

@@ -21,7 +21,7 @@ import org.testcontainers.containers.wait.strategy.AbstractWaitStrategy;
 
 /**
  * A container as a machine. Of the checkout, it sees only Kafka's jars, the command and the load
- * generator. Its temporary folder is {@code noexec} if asked.
+ * generators. Its temporary folder is {@code noexec} if asked.
  */
 final class Container extends Machine {
   static final Path NEWEST_KAFKA = Project.ROOT.resolve("testbed/target/kafka");
@@ -63,7 +63,7 @@ final class Container extends Machine {
             create ->
                 create.withHostName(spec.name()).withUser(user.getUid() + ":" + user.getGid()))
         .waitingFor(new Immediately());
-    for (Path path : List.of(spec.kafka(), Project.CLI_JAR, Project.TESTBED_JAR)) {
+    for (Path path : List.of(spec.kafka(), Project.CLI_JAR, Project.TESTBED_JAR, Project.C_LOAD)) {
       container.withFileSystemBind(path.toString(), path.toString(), BindMode.READ_ONLY);
     }
     // The same number on both sides, since a broker tells its clients where to go.
@@ -146,7 +146,7 @@ final class Container extends Machine {
   }
 
   @Override
-  protected String bootstrapServers(Broker broker) {
+  public String bootstrapServers(Broker broker) {
     return broker.addressForOthers();
   }
 

@@ -22,6 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Streams on fabric, and what does not depend on the transport. */
@@ -34,19 +35,20 @@ class FabricStreamIT extends StreamContract {
         startExtraWorker(
             new Worker.Launch("worker-distributed.properties", settings, false, List.of()));
     Pipeline pipeline = prepare(victim, "streams.json", 1).start();
-    Flow flow = pipeline.startFlow(4, 100);
+    Flow flow = pipeline.startFlow(2, 100);
 
     killUnderLoad(victim, 10, flow);
 
-    assertThat(flow.finish()).isLessThan(Load.sent(flow.senders()));
+    assertThat(flow.finish()).isLessThan(pipeline.topic.size() / 2);
   }
 
-  @Test
-  void fiveHundredSendersConnectAtOnceAndAllFinish() throws Exception {
+  @ParameterizedTest
+  @EnumSource(names = {"JAVA_STREAMS", "C_STREAMS"})
+  void fiveHundredSendersConnectAtOnceAndAllFinish(Load.Kind kind) throws Exception {
     Pipeline pipeline =
         startStreams(
             "rdma.max.connections=500", "rdma.buffer.count=2048", "rdma.buffer.size=16384");
-    pipeline.pass(Load.ofStreams(500, 1000, 100));
+    pipeline.pass(new Load(500, 1000, 100, kind));
     assertThat(pipeline.logLines(") connected.")).hasSizeGreaterThanOrEqualTo(500);
   }
 
@@ -70,10 +72,11 @@ class FabricStreamIT extends StreamContract {
     assertThat(fast.hasEnded()).isFalse();
   }
 
-  @Test
-  void streamsFindTheirTasksFromOnePort() throws Exception {
+  @ParameterizedTest
+  @EnumSource(names = {"JAVA_STREAMS", "C_STREAMS"})
+  void streamsFindTheirTasksFromOnePort(Load.Kind kind) throws Exception {
     Pipeline pipeline = startStreams("tasks.max=3");
-    pipeline.pass(Load.ofStreams(12, 100, 100));
+    pipeline.pass(new Load(12, 100, 100, kind));
     assertThat(pipeline.logLines(") connected."))
         .extracting(line -> line.replaceAll(".*rdma-receiver-(\\d+).*", "$1"))
         .containsOnly("" + pipeline.port, "" + (pipeline.port + 1), "" + (pipeline.port + 2));
@@ -122,6 +125,26 @@ class FabricStreamIT extends StreamContract {
     assertThat(sender.output())
         .contains("Record 2 is refused", "rdma.max.record.bytes=10", "committed 2 of 3");
     assertThat(pipeline.topic.read(2)).extracting(r -> text(r.value())).containsExactly("a", "b");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {100, 100_000})
+  void aCSenderHearsOfRefusedRecords(int size) throws Exception {
+    Program sender = startStreams("rdma.max.record.bytes=99").start(Load.ofCStreams(1, 3, size));
+    assertThat(sender.awaitEnd()).isEqualTo(1);
+    assertThat(sender.output()).contains("Error " + EIO, "3 records", "rdma.max.record.bytes=99");
+  }
+
+  @Test
+  void aCSenderIsFencedByANewerOne() throws Exception {
+    Pipeline pipeline = startStreams("rdma.buffer.count=4", "rdma.buffer.size=4096");
+    Program older = pipeline.start(Load.ofCStreams(1, Integer.MAX_VALUE, 100));
+    older.awaitWhileRunning("some records", () -> Load.sent(older) > 0);
+
+    pipeline.start(Load.ofCStreams(1, 10, 100)).awaitSuccess();
+
+    assertThat(older.awaitEnd()).isEqualTo(1);
+    assertThat(older.output()).contains("Error " + ESTALE);
   }
 
   @Test

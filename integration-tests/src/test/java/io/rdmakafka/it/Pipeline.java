@@ -137,14 +137,18 @@ final class Pipeline implements AutoCloseable {
     return track(load.start(site, port, options));
   }
 
-  /** Starts streams that go on until they are told to finish, and have a short backlog then. */
+  /** Starts so many streams in each language. They have a short backlog when they are ended. */
   Flow startFlow(int senders, int size, String... options) throws IOException {
     Path enough = folder.resolve("enough-" + UUID.randomUUID());
-    Load load = Load.ofStreams(senders, Integer.MAX_VALUE, size);
     String[] all =
-        Stream.concat(Stream.of(options), Stream.of("--until=" + enough, "--memory=1048576"))
+        Stream.concat(Stream.of("--until=" + enough, "--memory=524288"), Stream.of(options))
             .toArray(String[]::new);
-    return new Flow(load, start(load, all), enough, topic);
+    List<Flow.Part> parts = new ArrayList<>();
+    for (Load.Kind kind : List.of(Load.Kind.JAVA_STREAMS, Load.Kind.C_STREAMS)) {
+      Load load = new Load(senders, Integer.MAX_VALUE, size, kind);
+      parts.add(new Flow.Part(load, start(load, all)));
+    }
+    return new Flow(parts, enough, topic);
   }
 
   /** Runs {@code rdma-kafka doctor --to}. */

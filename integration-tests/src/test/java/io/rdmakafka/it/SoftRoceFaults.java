@@ -28,7 +28,7 @@ abstract class SoftRoceFaults extends Cluster {
                 "rdma.buffer.size=16384",
                 "rdma.keepalive.timeout.ms=5000")
             .start();
-    return pipeline.startFlow(8, 1000, "--progress-timeout-ms=10000").awaitProgress();
+    return pipeline.startFlow(4, 1000, "--progress-timeout-ms=10000").awaitProgress();
   }
 
   private String shell(String command) throws IOException, InterruptedException {
@@ -43,9 +43,8 @@ abstract class SoftRoceFaults extends Cluster {
 
     shell("tc qdisc add dev vb root netem loss 1%");
     closeAfterTest(() -> shell("tc qdisc del dev vb root"));
-    flow.senders()
-        .awaitWhileRunning(
-            "lost packets", () -> tenOrMore.matcher(shell("tc -s qdisc show dev vb")).find());
+    flow.awaitWhileRunning(
+        "lost packets", () -> tenOrMore.matcher(shell("tc -s qdisc show dev vb")).find());
 
     assertThat(flow.finish()).isZero();
   }

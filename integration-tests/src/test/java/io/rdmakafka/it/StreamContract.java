@@ -17,10 +17,18 @@ import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** What streams do in a real worker, on either transport. */
 abstract class StreamContract extends Cluster {
   private static final Duration OUTAGE = Duration.ofSeconds(20);
+
+  // Errno values of the C library.
+  static final int ENOENT = 2;
+  static final int EIO = 5;
+  static final int EACCES = 13;
+  static final int ESTALE = 116;
 
   Pipeline startStreams(String... changes) throws Exception {
     return prepare(worker, "streams.json", 1, changes).start();
@@ -46,10 +54,10 @@ abstract class StreamContract extends Cluster {
       victim.restart();
     }
     for (Flow flow : flows) {
-      flow.senders().awaitSuccess();
+      flow.awaitEnd();
       // One kill can come just when Kafka has all that was sent.
       if (kills > 1) {
-        assertThat(Load.figure(flow.senders(), "resent")).isPositive();
+        assertThat(flow.figures("resent")).doesNotContain(0L);
       }
     }
   }
@@ -79,8 +87,8 @@ abstract class StreamContract extends Cluster {
     Pipeline byInterval = startExactlyOnce(victim, "interval", "rdma.buffer.count=32");
     // Its records are larger than its buffers, so that the kills also hit READs.
     Pipeline byPoll = startExactlyOnce(victim, "poll", "rdma.buffer.size=512");
-    Flow small = byInterval.startFlow(2, isEmulated() ? 1000 : 100);
-    Flow large = byPoll.startFlow(2, 20_000);
+    Flow small = byInterval.startFlow(1, isEmulated() ? 1000 : 100);
+    Flow large = byPoll.startFlow(1, 20_000);
 
     killUnderLoad(victim, tenthIfEmulated(10), small, large);
 
@@ -114,35 +122,49 @@ abstract class StreamContract extends Cluster {
   }
 
   @Test
+  void aKilledCSenderResumesItsOwnInputAndNoOther() throws Exception {
+    Pipeline pipeline = startStreams("rdma.buffer.count=4", "rdma.buffer.size=4096");
+    Load endless = Load.ofCStreams(1, Integer.MAX_VALUE, 100);
+    Program killed = pipeline.start(endless, "--set=label=one");
+    killed.awaitWhileRunning("some records", () -> Load.sent(killed) > 500);
+    killed.kill();
+
+    Program refused = pipeline.start(endless, "--set=label=other", "--set=resume=true");
+    assertThat(refused.awaitEnd()).isEqualTo(1);
+    assertThat(refused.output()).contains("Error " + ENOENT, "another input");
+
+    Load whole = Load.ofCStreams(1, pipeline.topic.size() + 1000, 100);
+    Program resumed = pipeline.start(whole, "--set=label=one", "--set=resume=true");
+    resumed.awaitSuccess();
+    assertThat(Load.figure(resumed, "skipped")).isGreaterThan(500);
+    whole.verify(pipeline.topic);
+  }
+
+  @Test
   void aFrozenBrokerIsBackPressureWithFlatMemory() throws Exception {
     Pipeline pipeline = startStreams("rdma.buffer.count=16");
-    Path enough = testbed.folder().resolve("thawed");
     Vitals vitals = closeAfterTest(worker.vitals());
     long notReady = notReadyCount();
-    Program sender =
-        pipeline.start(Load.ofStreams(1, Integer.MAX_VALUE, 4000), "--until=" + enough);
-    sender.awaitWhileRunning(
-        "a full sender", () -> Load.figure(sender, "back-pressure") > 0 && Load.sent(sender) > 0);
+    Flow flow = pipeline.startFlow(1, 4000).awaitProgress();
+    flow.awaitGrowth("back-pressure", 0);
     Program broker = testbed.broker().program();
     broker.signal("STOP");
     try {
       // These sleeps are the fault's length, and no wait for anything.
       Thread.sleep(OUTAGE.toMillis() / 4);
       long heap = vitals.liveHeap();
-      long resident = residentKiB(sender);
-      long committed = Load.sent(sender);
-      long refusals = Load.figure(sender, "back-pressure");
+      long resident = residentKiB(flow);
+      List<Long> committed = flow.figures("sent");
       Thread.sleep(OUTAGE.toMillis() * 3 / 4);
+      flow.awaitGrowth("back-pressure", 0);
       assertThat(vitals.liveHeap()).isLessThan(heap + (4 << 20));
-      assertThat(residentKiB(sender)).isLessThan(resident + (8 << 10));
-      assertThat(Load.sent(sender)).isEqualTo(committed);
-      assertThat(Load.figure(sender, "back-pressure")).isGreaterThan(refusals);
-      Files.createFile(enough);
+      assertThat(residentKiB(flow)).isLessThan(resident + (8 << 10));
+      assertThat(flow.figures("sent")).isEqualTo(committed);
+      flow.end();
     } finally {
       broker.signal("CONT");
     }
-    sender.awaitSuccess();
-    Load.ofStreams(1, Load.sent(sender), 4000).verify(pipeline.topic);
+    assertThat(flow.finish()).isZero();
     assertThat(notReadyCount()).isEqualTo(notReady);
   }
 
@@ -160,12 +182,16 @@ abstract class StreamContract extends Cluster {
     new Random(1).nextBytes(large);
     pipeline.stream("s", Files.write(newFile(), large), "--whole-file").awaitSuccess();
     assertThat(Arrays.mismatch(pipeline.topic.read(1).get(0).value(), large)).isEqualTo(-1);
+
+    // The C load's first record has zero copy, and is larger than that sender's memory.
+    pipeline.pass(Load.ofCStreams(1, 1, large.length));
   }
 
-  @Test
-  void oneTinyBufferCarriesAStream() throws Exception {
+  @ParameterizedTest
+  @EnumSource(names = {"JAVA_STREAMS", "C_STREAMS"})
+  void oneTinyBufferCarriesAStream(Load.Kind kind) throws Exception {
     startStreams("rdma.buffer.count=1", "rdma.buffer.size=40", "producer.override.linger.ms=0")
-        .pass(Load.ofStreams(1, 200, 100));
+        .pass(new Load(1, 200, 100, kind));
   }
 
   @Test
@@ -184,6 +210,13 @@ abstract class StreamContract extends Cluster {
     assertThat(pipeline.topic.read(3))
         .extracting(r -> text(r.value()))
         .containsExactly("a", "", "b");
+
+    Load inC = Load.ofCStreams(1, 3, 100);
+    Program guessing = pipeline.start(inC, "--set=secret=guess");
+    assertThat(guessing.awaitEnd()).isEqualTo(1);
+    assertThat(guessing.output()).contains("Error " + EACCES, "not the connector's rdma.secret");
+    pipeline.start(inC, "--set=secret=open sesame").awaitSuccess();
+    inC.verify(pipeline.topic);
     assertThat(pipeline.logLines("sesame")).isEmpty();
   }
 
@@ -206,10 +239,12 @@ abstract class StreamContract extends Cluster {
     assertThat(guarded.storedOffsets().get("offsets")).isEmpty();
   }
 
-  private long residentKiB(Program program) throws Exception {
-    return Long.parseLong(
-        site.machine()
-            .run("awk", "/^VmRSS/ {print $2}", "/proc/" + program.pid() + "/status")
-            .strip());
+  private long residentKiB(Flow flow) throws Exception {
+    long total = 0;
+    for (Flow.Part part : flow.parts()) {
+      String status = "/proc/" + part.senders().pid() + "/status";
+      total += Long.parseLong(site.machine().run("awk", "/^VmRSS/ {print $2}", status).strip());
+    }
+    return total;
   }
 }

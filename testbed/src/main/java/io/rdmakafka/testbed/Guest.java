@@ -99,7 +99,7 @@ public final class Guest extends Machine {
   }
 
   @Override
-  protected String bootstrapServers(Broker broker) {
+  public String bootstrapServers(Broker broker) {
     return broker.addressForOthers();
   }
 

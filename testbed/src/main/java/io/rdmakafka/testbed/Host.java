@@ -45,7 +45,7 @@ public final class Host extends Machine {
   }
 
   @Override
-  protected String bootstrapServers(Broker broker) {
+  public String bootstrapServers(Broker broker) {
     return broker.address();
   }
 

@@ -80,5 +80,5 @@ public abstract class Machine implements AutoCloseable {
   /** The address to which such a server binds. */
   protected abstract String serverAddress();
 
-  protected abstract String bootstrapServers(Broker broker);
+  public abstract String bootstrapServers(Broker broker);
 }

@@ -16,6 +16,9 @@ public final class Project {
   public static final Path CLI_JAR = ROOT.resolve("cli/target/rdma-kafka.jar");
 
   public static final Path TESTBED_JAR = ROOT.resolve("testbed/target/testbed.jar");
+  public static final Path C_BUILD = ROOT.resolve("sender/c/target/load");
+  public static final Path C_LOAD = C_BUILD.resolve("load");
+  public static final Path C_BENCH = ROOT.resolve("sender/c/target/bench/cpu_cost");
   static final String KAFKA_CLASS_PATH = ROOT.resolve("testbed/target/kafka") + "/*";
 
   private Project() {}

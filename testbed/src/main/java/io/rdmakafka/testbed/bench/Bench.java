@@ -26,6 +26,7 @@ public final class Bench implements Callable<Integer> {
     CEILING,
     STREAMS,
     COMMAND,
+    C,
     FORMATS,
     SOAK,
     OFFSETS
@@ -43,8 +44,8 @@ public final class Bench implements Callable<Integer> {
       split = ",",
       paramLabel = "MEASURE",
       description =
-          "Some of: idle, ceiling, streams, command, formats, soak, and offsets for"
-              + " config/offset-commit.json.")
+          "Some of: idle, ceiling, streams, command, c for the C library, formats, soak, and"
+              + " offsets for config/offset-commit.json.")
   Set<Measure> measures = EnumSet.allOf(Measure.class);
 
   @Option(
@@ -98,13 +99,15 @@ public final class Bench implements Callable<Integer> {
       return;
     }
     Worker worker = testbed.startWorker(site.machine(), new Worker.Launch(workerFile, true));
-    Measurements measurements = new Measurements(new Rig(testbed.broker(), site, worker), softRoce);
+    Rig rig = new Rig(testbed.broker(), site, worker);
+    Measurements measurements = new Measurements(rig, softRoce);
     for (Measure measure : possible) {
       switch (measure) {
         case IDLE -> measurements.idle();
         case CEILING -> measurements.againstCeiling(rounds);
         case STREAMS -> measurements.streams(rounds);
         case COMMAND -> measurements.command(rounds, testbed.folder());
+        case C -> new SenderCost(rig, softRoce).compare(rounds);
         case FORMATS -> measurements.formats(rounds, testbed.folder());
         case SOAK -> measurements.soak();
         case OFFSETS -> measurements.offsetCommit();

@@ -16,6 +16,10 @@ record Comparison(String baselineName, int size, double target) {
     return met ? "met" : "MISSED";
   }
 
+  static double median(double[] sorted) {
+    return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
+  }
+
   /** Alternates the two, so that a change in the machine's speed hits both. */
   void run(int rounds, Contender baseline, Contender ours)
       throws IOException, InterruptedException {
@@ -35,7 +39,7 @@ record Comparison(String baselineName, int size, double target) {
       }
     }
     Arrays.sort(ratios);
-    double median = (ratios[(rounds - 1) / 2] + ratios[rounds / 2]) / 2;
+    double median = median(ratios);
     System.out.printf(
         "  Median ratio %.2f (%.2f to %.2f).%s%n",
         median,

@@ -2,12 +2,16 @@ package io.rdmakafka.testbed.load;
 
 import io.rdmakafka.testbed.Guest;
 import io.rdmakafka.testbed.Program;
+import io.rdmakafka.testbed.Project;
 import io.rdmakafka.testbed.Site;
 import io.rdmakafka.testbed.Topic;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
@@ -15,13 +19,36 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
  * Some senders that each send {@code count} numbered messages of {@code size} bytes, plain or as
  * streams.
  */
-public record Load(int senders, long count, int size, boolean streams) {
+public record Load(int senders, long count, int size, Kind kind) {
+  /** The C program numbers its senders from here, so that it can share a topic with the others. */
+  private static final int FIRST_C_SENDER = 1000;
+
+  /** Who sends. */
+  public enum Kind {
+    PLAIN,
+    JAVA_STREAMS,
+    C_STREAMS
+  }
+
   public Load(int senders, long count, int size) {
-    this(senders, count, size, false);
+    this(senders, count, size, Kind.PLAIN);
   }
 
   public static Load ofStreams(int senders, long count, int size) {
-    return new Load(senders, count, size, true);
+    return new Load(senders, count, size, Kind.JAVA_STREAMS);
+  }
+
+  public static Load ofCStreams(int senders, long count, int size) {
+    return new Load(senders, count, size, Kind.C_STREAMS);
+  }
+
+  public boolean streams() {
+    return kind != Kind.PLAIN;
+  }
+
+  /** This load as its senders have sent it, once they have been ended early. */
+  public Load asSentBy(Program program) throws IOException {
+    return new Load(senders, sent(program) / senders, size, kind);
   }
 
   public long total() {
@@ -32,7 +59,11 @@ public record Load(int senders, long count, int size, boolean streams) {
     List<String> arguments = new ArrayList<>(site.senderOptions(port));
     arguments.addAll(List.of("--senders=" + senders, "--count=" + count, "--size=" + size));
     arguments.addAll(List.of(moreOptions));
-    if (streams) {
+    if (kind == Kind.C_STREAMS) {
+      arguments.add(0, Project.C_LOAD.toString());
+      return site.machine().start("load", arguments);
+    }
+    if (kind == Kind.JAVA_STREAMS) {
       return site.machine().startMain(LoadStreams.class, arguments);
     }
     // After each "not ready", Soft-RoCE sends all that is outstanding again, at the worker's
@@ -67,15 +98,34 @@ public record Load(int senders, long count, int size, boolean streams) {
     topic.read(total(), checker());
   }
 
-  /** Reads a finished topic, which must hold all of this load. Returns how many came again. */
-  public long verifyAllowingRepeats(Topic topic) throws IOException {
-    long[] next = new long[senders];
-    long read = topic.readToEnd(checker(next, true));
-    if (Arrays.stream(next).sum() != total()) {
-      throw new IOException(
-          "Of %d records each, the senders have %s.".formatted(count, Arrays.toString(next)));
+  /**
+   * Reads a finished topic, which must hold all of these loads, of which at most one is in each
+   * language. Returns how many records came again.
+   */
+  public static long verifyAllowingRepeats(Topic topic, List<Load> loads) throws IOException {
+    List<long[]> next = loads.stream().map(load -> new long[load.senders]).toList();
+    NavigableMap<Integer, Consumer<ConsumerRecord<byte[], byte[]>>> checkers = new TreeMap<>();
+    for (int i = 0; i < loads.size(); i++) {
+      checkers.put(loads.get(i).firstSender(), loads.get(i).checker(next.get(i), true));
     }
-    return read - total();
+    long repeats =
+        topic.readToEnd(
+            record ->
+                Objects.requireNonNull(checkers.floorEntry(Numbered.senderOf(record.value())))
+                    .getValue()
+                    .accept(record));
+    for (int i = 0; i < loads.size(); i++) {
+      if (Arrays.stream(next.get(i)).sum() != loads.get(i).total()) {
+        throw new IOException(
+            "Of %s, Kafka has %s.".formatted(loads.get(i), Arrays.toString(next.get(i))));
+      }
+      repeats -= loads.get(i).total();
+    }
+    return repeats;
+  }
+
+  private int firstSender() {
+    return kind == Kind.C_STREAMS ? FIRST_C_SENDER : 0;
   }
 
   private Consumer<ConsumerRecord<byte[], byte[]>> checker(long[] next, boolean allowRepeats) {
@@ -84,7 +134,8 @@ public record Load(int senders, long count, int size, boolean streams) {
     return record -> {
       int sender = Numbered.senderOf(record.value());
       long found = Numbered.numberOf(record.value());
-      long due = allowRepeats ? Math.min(found, next[sender]) : next[sender];
+      int index = sender - firstSender();
+      long due = allowRepeats ? Math.min(found, next[index]) : next[index];
       messages.fill(expected, sender, due);
       if (due == count || !Arrays.equals(record.value(), expected)) {
         throw new IllegalStateException(
@@ -97,7 +148,7 @@ public record Load(int senders, long count, int size, boolean streams) {
                     record.value().length,
                     found));
       }
-      next[sender] = Math.max(next[sender], due + 1);
+      next[index] = Math.max(next[index], due + 1);
     };
   }
 }
