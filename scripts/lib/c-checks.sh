@@ -20,7 +20,7 @@ build() {
 # Usage: tidy SOURCE_FOLDER BUILD_FOLDER
 tidy() {
   c_files | grep "^$1/.*\.c$" |
-    xargs -P "$(nproc)" -n 1 clang-tidy --quiet -p "$2" 2> >(grep -v 'warnings* generated' >&2)
+    xargs -P "$(nproc)" -n 1 clang-tidy --quiet -p "$2" 2> >(grep -Ev 'warnings? generated' >&2)
 }
 
 # Older sanitizers cannot place their shadow memory among a new kernel's random addresses.
