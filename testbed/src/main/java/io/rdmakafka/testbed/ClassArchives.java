@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 
 /**
  * Halves the time that a JVM takes to start in the guest. The first on each class path lists the
@@ -12,29 +13,30 @@ import java.util.Map;
  */
 final class ClassArchives {
   private final Host host;
-  private final Path folder;
-  private final Map<String, Path> lists = new HashMap<>();
+  private final Guest guest;
+  private final Map<String, String> names = new HashMap<>();
 
-  ClassArchives(Host host, Path folder) {
+  ClassArchives(Host host, Guest guest) {
     this.host = host;
-    this.folder = folder;
+    this.guest = guest;
   }
 
   synchronized String flagFor(String classPath) throws IOException, InterruptedException {
-    Path list = lists.get(classPath);
-    if (list == null) {
-      list = Files.createFile(folder.resolve("classes-" + lists.size()));
-      lists.put(classPath, list);
+    boolean first = names.putIfAbsent(classPath, "classes-" + names.size()) == null;
+    String name = Objects.requireNonNull(names.get(classPath));
+    // In the guest's memory, since a write to the host for each class would be slow.
+    String list = "/run/tmp/" + name;
+    if (first) {
       return "-XX:DumpLoadedClassList=" + list;
     }
-    Path archive = Path.of(list + ".jsa");
+    Path archive = guest.folder.resolve(name + ".jsa");
     String flag = "-XX:SharedArchiveFile=" + archive;
     if (!Files.exists(archive)) {
-      // The first JVM may still be writing.
-      String names = Files.readString(list);
+      // The first JVM may not have begun, or may be in the middle of a line.
+      String classes = guest.run("bash", "-c", "touch $0; cat $0", list);
       Path whole =
           Files.writeString(
-              Path.of(list + ".whole"), names.substring(0, names.lastIndexOf('\n') + 1));
+              guest.folder.resolve(name), classes.substring(0, classes.lastIndexOf('\n') + 1));
       host.run(
           host.javaProgram(),
           "-Xshare:dump",

@@ -27,7 +27,7 @@ public final class Guest extends Machine {
 
   Guest(Path folder, Host host, Broker broker) throws IOException {
     super(Files.createDirectory(folder.resolve("guest")));
-    archives = new ClassArchives(host, this.folder);
+    archives = new ClassArchives(host, this);
     List<String> command =
         new ArrayList<>(List.of("setsid", Project.ROOT.resolve("scripts/guest").toString()));
     command.addAll(List.of("--stdin", "--timeout", "0", "--write", folder.toString()));
