@@ -46,8 +46,11 @@ if(RKT_JAVA_HOME)
 endif()
 
 if(RKT_CHECKS)
-  file(GLOB test_sources CONFIGURE_DEPENDS src/test/c/*.c)
-  add_executable(rkt_test ${test_sources})
+  add_executable(raw_test src/test/c/raw_test.c)
+  target_include_directories(raw_test PRIVATE src/main/c)
+  target_link_libraries(raw_test PRIVATE rkt cmocka)
+
+  add_executable(rkt_test src/test/c/transport_test.c src/test/c/known_leaks.c)
   target_include_directories(rkt_test PRIVATE src/main/c)
   target_link_libraries(rkt_test PRIVATE rkt cmocka ibverbs)
   set_target_properties(rkt_test PROPERTIES ENABLE_EXPORTS ON)

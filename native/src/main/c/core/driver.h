@@ -40,6 +40,8 @@ struct rkt_endpoint {
     uint32_t id;
     enum rkt_state state;
     bool has_queues;
+    bool is_inlet;
+    bool has_ring;
     bool overrun; /* a message did not fit its receive */
     struct sockaddr_storage peer;
     uint8_t greeting[RKT_GREETING_BYTES];
@@ -132,6 +134,12 @@ struct rkt_driver {
     /* Afterwards the device no longer touches the endpoint's buffers. */
     void (*destroy)(struct rkt_transport *, struct rkt_endpoint *);
 
+    /* NULL for a driver without inlets. destroy also runs after an open that failed halfway. */
+    int (*open_inlet)(struct rkt_transport *, struct rkt_endpoint *, const struct rkt_inlet *,
+                      struct rkt_queue_pair *, struct rkt_error *);
+    int (*pair)(struct rkt_transport *, struct rkt_endpoint *, const struct rkt_queue_pair *,
+                struct rkt_error *);
+
     /* Both return how many were posted. The second also takes READs. Each of those needs a
      * completion, but of sends only the last does. */
     size_t (*post_receives)(struct rkt_transport *, struct rkt_endpoint *,
@@ -175,6 +183,7 @@ int rkt_load_library(const char *soname, const struct rkt_symbol *symbols, size_
 /* endpoint.c */
 struct rkt_endpoint *rkt_add_endpoint(struct rkt_transport *transport, enum rkt_state state,
                                       const void *peer);
+void rkt_forget_endpoint(struct rkt_transport *transport, struct rkt_endpoint *endpoint);
 void rkt_keep_greeting(struct rkt_endpoint *endpoint, const void *greeting, size_t size);
 /* NULL for an id whose endpoint is gone, even if another has taken its place. */
 struct rkt_endpoint *rkt_find_endpoint(struct rkt_transport *transport, uint32_t id);
@@ -202,6 +211,7 @@ void rkt_destroy_regions(struct rkt_transport *transport);
 
 /* work.c: each takes the id of a completion, and ignores one whose endpoint is gone. */
 enum rkt_queue rkt_queue_of(uint64_t work_id);
+struct rkt_endpoint *rkt_endpoint_of(struct rkt_transport *transport, uint64_t work_id);
 void rkt_complete(struct rkt_transport *transport, struct rkt_sink *sink, uint64_t work_id,
                   uint32_t length, const uint32_t *immediate);
 /* Returns the endpoint of work that failed or was flushed. */

@@ -57,6 +57,11 @@ struct rkt_endpoint *rkt_add_endpoint(struct rkt_transport *transport, enum rkt_
     return endpoint;
 }
 
+void rkt_forget_endpoint(struct rkt_transport *transport, struct rkt_endpoint *endpoint) {
+    transport->endpoints[endpoint->id % MAX_ENDPOINTS].endpoint = NULL;
+    free(endpoint);
+}
+
 void rkt_keep_greeting(struct rkt_endpoint *endpoint, const void *greeting, size_t size) {
     if (greeting != NULL) {
         endpoint->greeting_size = (uint8_t)(size < RKT_GREETING_BYTES ? size : RKT_GREETING_BYTES);
@@ -289,7 +294,6 @@ int rkt_release(struct rkt_transport *transport, uint32_t id, struct rkt_error *
         return rkt_fail(error, RKT_MISUSE, "An endpoint is released after its CLOSED event.");
     }
     *reason = endpoint->reason;
-    transport->endpoints[id % MAX_ENDPOINTS].endpoint = NULL;
-    free(endpoint);
+    rkt_forget_endpoint(transport, endpoint);
     return 0;
 }

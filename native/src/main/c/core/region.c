@@ -10,10 +10,13 @@ static int find_place(const struct rkt_transport *transport, size_t size, enum r
     while (id < RKT_MAX_REGIONS && transport->regions[id].memory != NULL) {
         id++;
     }
-    if (size == 0 || access > RKT_ACCESS_EXPOSED || id == RKT_MAX_REGIONS) {
+    if (size == 0 || access > RKT_ACCESS_RING || id == RKT_MAX_REGIONS) {
         return rkt_fail(error, RKT_MISUSE,
                         "A transport takes up to %d regions, each with a size and a known access.",
                         RKT_MAX_REGIONS);
+    }
+    if (access == RKT_ACCESS_RING && transport->driver->open_inlet == NULL) {
+        return rkt_fail(error, RKT_MISUSE, "Only the verbs transport has rings.");
     }
     return id;
 }

@@ -13,6 +13,10 @@ static uint64_t work_id(const struct rkt_endpoint *endpoint, enum rkt_queue queu
 
 enum rkt_queue rkt_queue_of(uint64_t work_id) { return (enum rkt_queue)(work_id >> QUEUE_SHIFT); }
 
+struct rkt_endpoint *rkt_endpoint_of(struct rkt_transport *transport, uint64_t work_id) {
+    return rkt_find_endpoint(transport, (uint32_t)(work_id >> ENDPOINT_SHIFT) & ENDPOINT_MASK);
+}
+
 static enum rkt_queue queue_for(const struct rkt_work *work) {
     switch (work->op) {
     case RKT_OP_RECEIVE:
@@ -86,6 +90,9 @@ static int check_room(const struct rkt_transport *transport, const struct rkt_en
     if (endpoint->state == RKT_CONNECTING ||
         (endpoint->state == RKT_REQUESTED && queue != RKT_RECEIVES)) {
         return rkt_fail(error, RKT_MISUSE, "The endpoint is not connected yet.");
+    }
+    if (endpoint->is_inlet && queue != RKT_RECEIVES) {
+        return rkt_fail(error, RKT_MISUSE, "An inlet only receives.");
     }
     if (queues[queue].used + count > queues[queue].depth) {
         return rkt_fail(error, RKT_MISUSE, "%zu outstanding would overfill a %s queue of %u.",
@@ -188,8 +195,7 @@ int rkt_post(struct rkt_transport *transport, const struct rkt_work *work, size_
 }
 
 struct rkt_endpoint *rkt_retire(struct rkt_transport *transport, uint64_t work_id) {
-    struct rkt_endpoint *endpoint =
-        rkt_find_endpoint(transport, (uint32_t)(work_id >> ENDPOINT_SHIFT) & ENDPOINT_MASK);
+    struct rkt_endpoint *endpoint = rkt_endpoint_of(transport, work_id);
     if (endpoint == NULL || endpoint->state == RKT_CLOSED) {
         return NULL;
     }

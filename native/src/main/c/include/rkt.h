@@ -1,5 +1,6 @@
 /*
- * rkt: reliable, connected messaging over RDMA verbs or libfabric.
+ * rkt: reliable, connected messaging over RDMA verbs or libfabric, and on verbs also inlets:
+ * endpoints that only receive, from devices that speak no rdma_cm.
  *
  * Threads: one thread at a time may use a transport. Only rkt_wake() may be called from another.
  * Errors: a function that takes an rkt_error returns -1 on failure and fills it in.
@@ -70,11 +71,12 @@ enum rkt_access {
     RKT_ACCESS_RECEIVE,
     RKT_ACCESS_READ_INTO,
     RKT_ACCESS_EXPOSED, /* a peer that is told the address and key can READ it */
+    RKT_ACCESS_RING,    /* verbs: the peer of the inlet that names it can WRITE it, and no other */
 };
 
 struct rkt_memory {
     void *start;
-    uint64_t remote_address; /* these two only if it is exposed */
+    uint64_t remote_address; /* these two only if it is exposed or a ring */
     uint32_t remote_key;
 };
 
@@ -132,6 +134,31 @@ struct rkt_event {
     uint32_t has_immediate;
 };
 
+enum rkt_inlet_type {
+    RKT_INLET_RC,
+    RKT_INLET_UC,
+    RKT_INLET_UD,  /* each message begins with 40 bytes of routing header */
+    RKT_INLET_RAW, /* each message is a whole Ethernet frame */
+};
+
+struct rkt_inlet {
+    enum rkt_inlet_type type;
+    int ring;          /* RC and UC: a region, or -1. A message's length is then that of a WRITE. */
+    uint32_t qkey;     /* UD */
+    const char *group; /* UD: the multicast IP address to join, or NULL */
+    uint16_t udp_port; /* raw: takes the IPv4 packets for this port of the local address */
+};
+
+/* What one end of an inlet tells the other, out of band. */
+struct rkt_queue_pair {
+    uint32_t number;
+    uint32_t psn;  /* of the peer's first packet */
+    uint32_t lid;  /* InfiniBand only */
+    uint32_t mtu;  /* in bytes */
+    uint32_t dscp; /* of the acknowledgements to the peer */
+    uint8_t gid[16];
+};
+
 struct rkt_transport;
 
 /* Loads the kind's libraries on first use. Returns NULL on failure. */
@@ -160,6 +187,20 @@ int rkt_listen(struct rkt_transport *transport, uint16_t port, struct rkt_error 
  */
 int rkt_connect(struct rkt_transport *transport, const struct rkt_address *peer,
                 const void *greeting, size_t greeting_size, struct rkt_error *error);
+
+/*
+ * Returns a new endpoint, on which receives can be posted at once, and fills in our number, LID,
+ * GID and the port's MTU. One that joins a group reports that as CONNECTED. Verbs only.
+ */
+int rkt_add_inlet(struct rkt_transport *transport, const struct rkt_inlet *inlet,
+                  struct rkt_queue_pair *local, struct rkt_error *error);
+
+/*
+ * Gives an RC or UC inlet its peer. A failure leaves it as it was. On RoCE this blocks, for a
+ * second or so, while the kernel does not know the peer's Ethernet address.
+ */
+int rkt_pair(struct rkt_transport *transport, uint32_t endpoint, const struct rkt_queue_pair *peer,
+             struct rkt_error *error);
 
 /* Copies a request's greeting, padded with zeros: devices do not tell its true length. */
 int rkt_greeting(struct rkt_transport *transport, uint32_t endpoint,

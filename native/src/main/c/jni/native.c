@@ -117,6 +117,29 @@ static jint connect_to(JNIEnv *env, jclass native, jlong handle, jstring ip, jin
     return check(env, native, id, &error);
 }
 
+_Static_assert(sizeof(struct rkt_queue_pair) == 36, "QueuePair.java has this layout");
+
+static jint add_inlet(JNIEnv *env, jclass native, jlong handle, jint type, jint ring, jint qkey,
+                      jstring group, jint udp_port, jobject local) {
+    struct rkt_address address;
+    if (group != NULL && !copy_string(env, group, address.ip, sizeof address.ip)) {
+        return -1;
+    }
+    struct rkt_inlet inlet = {(enum rkt_inlet_type)type, ring, (uint32_t)qkey,
+                              group != NULL ? address.ip : NULL, (uint16_t)udp_port};
+    struct rkt_error error;
+    int id = rkt_add_inlet(transport_of(handle), &inlet, (*env)->GetDirectBufferAddress(env, local),
+                           &error);
+    return check(env, native, id, &error);
+}
+
+static void pair(JNIEnv *env, jclass native, jlong handle, jint endpoint, jobject peer) {
+    struct rkt_error error;
+    int result = rkt_pair(transport_of(handle), (uint32_t)endpoint,
+                          (*env)->GetDirectBufferAddress(env, peer), &error);
+    check(env, native, result, &error);
+}
+
 static jbyteArray greeting_of(JNIEnv *env, jclass native, jlong handle, jint endpoint) {
     struct rkt_error error;
     uint8_t bytes[RKT_GREETING_BYTES];
@@ -202,6 +225,8 @@ static const JNINativeMethod METHODS[] = {
     {"removeRegion", "(JI)V", remove_region},
     {"listen", "(JI)I", listen_on},
     {"connect", "(J" STRING "I[B)I", connect_to},
+    {"addInlet", "(JIII" STRING "I" BUFFER ")I", add_inlet},
+    {"pair", "(JI" BUFFER ")V", pair},
     {"greeting", "(JI)[B", greeting_of},
     {"peer", "(JI)" STRING, peer_of},
     {"accept", "(JI)V", accept_request},

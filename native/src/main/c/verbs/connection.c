@@ -121,7 +121,7 @@ void verbs_disconnect(struct rkt_transport *base, struct rkt_endpoint *endpoint)
     }
     if (own->unanswered) {
         verbs_reject(base, endpoint, NULL, 0);
-    } else if (endpoint->state == RKT_OPEN) {
+    } else if (endpoint->state == RKT_OPEN && !endpoint->is_inlet) {
         rdma_core.rdma_disconnect(own->cm_id);
     }
 }
@@ -129,6 +129,7 @@ void verbs_disconnect(struct rkt_transport *base, struct rkt_endpoint *endpoint)
 void verbs_destroy(struct rkt_transport *base, struct rkt_endpoint *endpoint) {
     (void)base;
     struct verbs_endpoint *own = as_verbs_endpoint(endpoint);
+    verbs_stop_steering(own);
     if (own->qp != NULL) {
         rdma_core.ibv_destroy_qp(own->qp);
     }
@@ -224,6 +225,10 @@ static void on_endpoint_event(struct rkt_transport *base, const struct rdma_cm_e
         break;
     case RDMA_CM_EVENT_DISCONNECTED:
         rkt_begin_close(base, endpoint, RKT_CLOSED_BY_PEER, "The peer closed the connection.");
+        break;
+    case RDMA_CM_EVENT_MULTICAST_JOIN:
+    case RDMA_CM_EVENT_MULTICAST_ERROR:
+        verbs_on_group_event(base, event, sink);
         break;
     default:
         break;

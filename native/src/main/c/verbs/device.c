@@ -1,4 +1,4 @@
-/* Opens the device that owns the local address, with one protection domain and one CQ. */
+/* Opens the device that owns the local address, with one CQ for all of its queue pairs. */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -147,6 +147,28 @@ static void verbs_close(struct rkt_transport *base) {
     }
 }
 
+/*
+ * A key is good for every queue pair of its protection domain, so each ring has a domain of its
+ * own. Its addresses begin at 0, which some devices need, and which hides ours from all.
+ */
+static int register_ring(struct verbs_transport *verbs, struct rkt_region *region,
+                         struct rkt_error *error) {
+    struct ibv_pd *pd = rdma_core.ibv_alloc_pd(verbs->context);
+    if (pd == NULL) {
+        return rkt_fail_system(error, "allocate a protection domain", errno);
+    }
+    struct ibv_mr *mr = rdma_core.ibv_reg_mr_iova(pd, region->memory, region->size, 0,
+                                                  IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE);
+    if (mr == NULL) {
+        int number = errno;
+        rdma_core.ibv_dealloc_pd(pd);
+        return rkt_fail_pin(error, region->size, number);
+    }
+    region->registration = mr;
+    region->remote_key = mr->rkey;
+    return 0;
+}
+
 static int verbs_register_region(struct rkt_transport *base, struct rkt_region *region,
                                  struct rkt_error *error) {
     struct verbs_transport *verbs = as_verbs(base);
@@ -154,6 +176,9 @@ static int verbs_register_region(struct rkt_transport *base, struct rkt_region *
         return rkt_fail(error, RKT_DEVICE_LIMIT,
                         "The buffers take %zu bytes, but %s registers at most %" PRIu64 ".",
                         region->size, verbs_device_name(verbs), verbs->device.max_mr_size);
+    }
+    if (region->access == RKT_ACCESS_RING) {
+        return register_ring(verbs, region, error);
     }
     /* iWARP carries the answer to a READ as a remote write. */
     bool iwarp = verbs->context->device->transport_type == IBV_TRANSPORT_IWARP;
@@ -175,7 +200,12 @@ static int verbs_register_region(struct rkt_transport *base, struct rkt_region *
 }
 
 static void verbs_deregister_region(struct rkt_region *region) {
-    rdma_core.ibv_dereg_mr(region->registration);
+    struct ibv_mr *mr = region->registration;
+    struct ibv_pd *pd = mr->pd;
+    rdma_core.ibv_dereg_mr(mr);
+    if (region->access == RKT_ACCESS_RING) {
+        rdma_core.ibv_dealloc_pd(pd);
+    }
 }
 
 static void verbs_service(struct rkt_transport *base, struct rkt_sink *sink) {
@@ -199,6 +229,8 @@ const struct rkt_driver rkt_verbs_driver = {
     .reject = verbs_reject,
     .disconnect = verbs_disconnect,
     .destroy = verbs_destroy,
+    .open_inlet = verbs_open_inlet,
+    .pair = verbs_pair,
     .post_receives = verbs_post_receives,
     .post_sends = verbs_post_sends,
     .service = verbs_service,

@@ -3,8 +3,10 @@
 
 static void close_forbidden(struct rkt_transport *base, struct rkt_endpoint *endpoint) {
     rkt_begin_close(base, endpoint, RKT_CONNECTION_BROKEN,
-                    "The peer tried to read or write memory that is not exposed to it. It may use "
-                    "SEND, SEND_WITH_IMM, and WRITE_WITH_IMM of zero bytes.");
+                    "The peer tried to read or write memory that is not exposed to it. It may %s.",
+                    endpoint->has_ring
+                        ? "only WRITE inside its ring, with that ring's key"
+                        : "use SEND, SEND_WITH_IMM, and WRITE_WITH_IMM of zero bytes");
 }
 
 static void explain_receive(struct rkt_transport *base, struct rkt_endpoint *endpoint,
@@ -21,7 +23,7 @@ static void explain_receive(struct rkt_transport *base, struct rkt_endpoint *end
         break;
     default:
         rkt_begin_close(base, endpoint, RKT_CONNECTION_BROKEN,
-                        "The device failed a receive (%s). The kernel's log (dmesg) may say more.",
+                        "The card failed a receive (%s). The kernel's log (dmesg) may say more.",
                         rdma_core.ibv_wc_status_str(status));
     }
 }
@@ -46,7 +48,7 @@ static void explain_send(struct rkt_transport *base, struct rkt_endpoint *endpoi
         break;
     default:
         rkt_begin_close(base, endpoint, RKT_CONNECTION_BROKEN,
-                        "The device failed a send (%s). The kernel's log (dmesg) may say more.",
+                        "The card failed a send (%s). The kernel's log (dmesg) may say more.",
                         rdma_core.ibv_wc_status_str(status));
     }
 }
@@ -74,7 +76,7 @@ void verbs_explain_completion(struct rkt_transport *base, const struct ibv_wc *c
         /* Not every device raises an event for what stopped the queue pair. */
         if (endpoint->state < RKT_CLOSING) {
             rkt_begin_close(base, endpoint, RKT_CONNECTION_BROKEN,
-                            "The device broke off the connection, as it does when its interface "
+                            "The card broke off the connection, as it does when its interface "
                             "is taken down, or the peer uses memory that is not exposed to it.");
         }
     } else if (rkt_queue_of(completion->wr_id) == RKT_RECEIVES) {
@@ -103,7 +105,7 @@ static void on_device_event(struct verbs_transport *verbs, const struct ibv_asyn
     case IBV_EVENT_QP_REQ_ERR:
     case IBV_EVENT_QP_FATAL:
         rkt_begin_close(base, event->element.qp->qp_context, RKT_CONNECTION_BROKEN,
-                        "The device broke off the connection after a request that it could not "
+                        "The card broke off the connection after a request that it could not "
                         "carry out. The kernel's log (dmesg) may say more.");
         break;
     case IBV_EVENT_PORT_ERR:

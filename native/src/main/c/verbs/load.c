@@ -8,9 +8,9 @@ struct rdma_core rdma_core;
 static const struct rkt_symbol IBVERBS[] = {IBVERBS_FUNCTIONS(SYMBOL)};
 static const struct rkt_symbol RDMACM[] = {RDMACM_FUNCTIONS(SYMBOL)};
 
-static const char ADVICE[] =
-    "The verbs transport needs rdma-core. Install librdmacm1 and ibverbs-providers (Debian, "
-    "Ubuntu) or librdmacm and libibverbs (Red Hat).";
+static const char ADVICE[] = "The verbs transport needs rdma-core 32 or later. Install librdmacm1 "
+                             "and ibverbs-providers (Debian, "
+                             "Ubuntu) or librdmacm and libibverbs (Red Hat).";
 
 int verbs_load(struct rkt_error *error) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

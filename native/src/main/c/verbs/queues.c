@@ -88,11 +88,14 @@ static void report(struct rkt_transport *base, const struct ibv_wc *completion,
         verbs_explain_completion(base, completion);
         return;
     }
+    /* Only a WRITE ends a ring's frame. Elsewhere, its length counts no bytes of the receive. */
+    const struct rkt_endpoint *endpoint = rkt_endpoint_of(base, completion->wr_id);
+    bool ring = endpoint != NULL && endpoint->has_ring;
+    bool carries = completion->opcode == (ring ? IBV_WC_RECV_RDMA_WITH_IMM : IBV_WC_RECV);
+    bool has_immediate = (completion->wc_flags & IBV_WC_WITH_IMM) && (carries || !ring);
     uint32_t immediate = be32toh(completion->imm_data);
-    /* A WRITE's length counts bytes that went elsewhere, not into the receive that it consumed. */
-    uint32_t length = completion->opcode == IBV_WC_RECV ? completion->byte_len : 0;
-    rkt_complete(base, sink, completion->wr_id, length,
-                 completion->wc_flags & IBV_WC_WITH_IMM ? &immediate : NULL);
+    rkt_complete(base, sink, completion->wr_id, carries ? completion->byte_len : 0,
+                 has_immediate ? &immediate : NULL);
 }
 
 static int poll_queue(struct verbs_transport *verbs, struct ibv_wc *completions, int wanted) {

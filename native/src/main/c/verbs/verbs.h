@@ -13,18 +13,22 @@
     X(ibv_query_device) X(ibv_alloc_pd) X(ibv_dealloc_pd) X(ibv_reg_mr) X(ibv_dereg_mr)           \
     X(ibv_create_comp_channel) X(ibv_destroy_comp_channel) X(ibv_create_cq) X(ibv_destroy_cq)     \
     X(ibv_get_cq_event) X(ibv_ack_cq_events) X(ibv_create_qp) X(ibv_modify_qp) X(ibv_destroy_qp)  \
-    X(ibv_get_async_event) X(ibv_ack_async_event) X(ibv_wc_status_str)
+    X(ibv_get_async_event) X(ibv_ack_async_event) X(ibv_wc_status_str)                        \
+    X(ibv_query_port) X(_ibv_query_gid_ex) X(ibv_reg_mr_iova) X(ibv_attach_mcast)                 \
+    X(ibv_detach_mcast)
 
 #define RDMACM_FUNCTIONS(X)                                                                        \
     X(rdma_create_event_channel) X(rdma_destroy_event_channel) X(rdma_create_id)                  \
     X(rdma_destroy_id) X(rdma_bind_addr) X(rdma_listen) X(rdma_resolve_addr)                      \
     X(rdma_resolve_route) X(rdma_init_qp_attr) X(rdma_connect) X(rdma_establish) X(rdma_accept)   \
     X(rdma_reject) X(rdma_disconnect) X(rdma_get_cm_event) X(rdma_ack_cm_event)   \
-    X(rdma_get_devices) X(rdma_free_devices)
+    X(rdma_get_devices) X(rdma_free_devices) X(rdma_join_multicast)
 /* clang-format on */
 
-/* verbs.h hides the function behind a macro that would need the library at link time. */
+/* verbs.h hides these functions behind macros that would need the library at link time. */
+#undef ibv_query_port
 #undef ibv_reg_mr
+#undef ibv_reg_mr_iova
 
 #define DECLARE_FUNCTION(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */
 struct rdma_core {
@@ -58,10 +62,15 @@ struct verbs_transport {
 struct verbs_endpoint {
     struct rkt_endpoint base;
     struct ibv_qp *qp;
-    struct rdma_cm_id *cm_id; /* only connection.c uses it */
+    struct rdma_cm_id *cm_id; /* of a connection, or of an inlet's multicast group */
     bool unanswered;          /* a request that was neither accepted nor rejected */
     uint8_t reads_in;         /* the concurrent RDMA READs that the two ends agreed on */
     uint8_t reads_out;
+    /* What steers packets to an inlet, and must be undone before it is destroyed. */
+    struct ibv_flow *flow;
+    bool attached;
+    union ibv_gid group;
+    uint16_t group_lid;
 };
 
 static inline struct verbs_transport *as_verbs(struct rkt_transport *transport) {
@@ -94,6 +103,22 @@ void verbs_reject(struct rkt_transport *base, struct rkt_endpoint *endpoint, con
 void verbs_disconnect(struct rkt_transport *base, struct rkt_endpoint *endpoint);
 void verbs_destroy(struct rkt_transport *base, struct rkt_endpoint *endpoint);
 void verbs_read_connection_events(struct verbs_transport *verbs, struct rkt_sink *sink);
+
+/* inlet.c */
+int verbs_open_inlet(struct rkt_transport *base, struct rkt_endpoint *endpoint,
+                     const struct rkt_inlet *inlet, struct rkt_queue_pair *local,
+                     struct rkt_error *error);
+int verbs_pair(struct rkt_transport *base, struct rkt_endpoint *endpoint,
+               const struct rkt_queue_pair *peer, struct rkt_error *error);
+
+/* steering.c */
+int verbs_steer_udp(struct verbs_transport *verbs, struct verbs_endpoint *endpoint, uint16_t port,
+                    struct rkt_error *error);
+int verbs_join(struct verbs_transport *verbs, struct verbs_endpoint *endpoint, const char *group,
+               struct rkt_error *error);
+void verbs_on_group_event(struct rkt_transport *base, const struct rdma_cm_event *event,
+                          struct rkt_sink *sink);
+void verbs_stop_steering(struct verbs_endpoint *endpoint);
 
 /* queues.c */
 size_t verbs_post_receives(struct rkt_transport *base, struct rkt_endpoint *endpoint,

@@ -8,6 +8,7 @@ import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.nio.ByteBuffer;
 
 /** IP addresses, as a transport needs them. */
 public final class Addresses {
@@ -39,6 +40,17 @@ public final class Addresses {
   public static String format(InetAddress address) {
     String text = address.getHostAddress();
     return address.isLinkLocalAddress() ? text : text.replaceFirst("%.*", "");
+  }
+
+  /** Reads an address of 4 or 16 bytes. A GID that maps an IPv4 address comes out as that. */
+  public static InetAddress read(ByteBuffer bytes, int offset, int length) {
+    byte[] address = new byte[length];
+    bytes.get(offset, address);
+    try {
+      return InetAddress.getByAddress(address);
+    } catch (UnknownHostException e) {
+      throw new IllegalArgumentException("No address has " + length + " bytes.", e);
+    }
   }
 
   static void requireResolved(InetSocketAddress peer) throws TransportException {

@@ -4,8 +4,8 @@ import java.net.InetSocketAddress;
 import java.util.Objects;
 
 /**
- * One end of a reliable, ordered connection. Only its transport's thread may use it, and only until
- * {@link EventHandler#onClosed}.
+ * One end of a reliable, ordered connection, or of an {@link Inlet}. Only its transport's thread
+ * may use it, and only until {@link EventHandler#onClosed}.
  *
  * <p>Receives and sends wait in a batch until the transport next flushes, polls or waits. Trouble
  * with the connection is never thrown from here: it ends in {@code onClosed}.
@@ -86,16 +86,16 @@ public final class Endpoint {
     }
   }
 
+  void pair(QueuePair peer) throws TransportException {
+    transport.flushThen(handle -> Native.pair(handle, id, peer.toNative()));
+  }
+
   void markClosed() {
     closed = true;
   }
 
   private int idOf(Region region) {
-    if (region.transport != transport) {
-      throw new IllegalArgumentException("The region belongs to another transport.");
-    }
-    region.requireMapped();
-    return region.id;
+    return region.idIn(transport);
   }
 
   private void queue(int op, int region, int offset, int length, int tag, int immediate)

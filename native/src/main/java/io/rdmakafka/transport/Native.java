@@ -1,6 +1,7 @@
 package io.rdmakafka.transport;
 
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** The functions of rkt.h, which documents them. Call {@link NativeLibrary#load} first. */
 final class Native {
@@ -31,6 +32,18 @@ final class Native {
 
   static native int connect(long transport, String ip, int port, byte[] greeting)
       throws TransportException;
+
+  static native int addInlet(
+      long transport,
+      int type,
+      int ring,
+      int qkey,
+      @Nullable String group,
+      int udpPort,
+      ByteBuffer local)
+      throws TransportException;
+
+  static native void pair(long transport, int endpoint, ByteBuffer peer) throws TransportException;
 
   static native byte[] greeting(long transport, int endpoint) throws TransportException;
 

@@ -18,7 +18,9 @@ public final class Region {
     /** Our READs. */
     READ_INTO(2),
     /** The READs of a peer that is told its remote address and key. */
-    EXPOSED(3);
+    EXPOSED(3),
+    /** The WRITEs of one {@link Inlet}'s peer. Verbs only. */
+    RING(4);
 
     final int code;
 
@@ -32,8 +34,8 @@ public final class Region {
     R use(ByteBuffer bytes) throws E;
   }
 
-  final Transport transport;
   final int id;
+  private final Transport transport;
   private final ByteBuffer memory;
   private final long remoteAddress;
   private final int remoteKey;
@@ -52,7 +54,7 @@ public final class Region {
     return memory.capacity();
   }
 
-  /** What a peer calls the first byte of an exposed region. */
+  /** What a peer calls the first byte of an exposed region or a ring. */
   public long remoteAddress() {
     return remoteAddress;
   }
@@ -90,7 +92,15 @@ public final class Region {
     unmapping.unlockWrite(stamp);
   }
 
-  void requireMapped() {
+  int idIn(Transport user) {
+    if (user != transport) {
+      throw new IllegalArgumentException("The region belongs to another transport.");
+    }
+    requireMapped();
+    return id;
+  }
+
+  private void requireMapped() {
     if (unmapped) {
       throw new IllegalStateException("The region is removed, or its transport is closed.");
     }

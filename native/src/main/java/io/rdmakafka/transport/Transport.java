@@ -108,6 +108,21 @@ public final class Transport implements AutoCloseable {
         Native.connect(handle(), ip, peer.getPort(), Objects.requireNonNull(greeting)), peer);
   }
 
+  /** Opens a queue pair that only receives. Verbs only. */
+  public synchronized Inlet addInlet(InletOptions options) throws TransportException {
+    ByteBuffer local = QueuePair.allocateNative();
+    int id =
+        Native.addInlet(
+            handle(),
+            options.type.code,
+            options.ring == null ? -1 : options.ring.idIn(this),
+            options.qkey,
+            options.group == null ? null : Addresses.format(options.group),
+            options.udpPort,
+            local);
+    return new Inlet(add(id, new InetSocketAddress(0)), QueuePair.fromNative(local));
+  }
+
   /** Hands the endpoints' batched receives and sends to the device, in one call. */
   public synchronized void flush() throws TransportException {
     work.post(handle());

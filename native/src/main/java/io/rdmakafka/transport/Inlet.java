@@ -1,0 +1,30 @@
+package io.rdmakafka.transport;
+
+/** A queue pair that only receives, from a device that speaks no rdma_cm. */
+public final class Inlet {
+  private final Endpoint endpoint;
+  private final QueuePair local;
+
+  Inlet(Endpoint endpoint, QueuePair local) {
+    this.endpoint = endpoint;
+    this.local = local;
+  }
+
+  /** Takes receives at once, and names the inlet in events. It has no peer address. */
+  public Endpoint endpoint() {
+    return endpoint;
+  }
+
+  /** What the device must be told. The MTU is the port's, and the PSN and DSCP are 0. */
+  public QueuePair local() {
+    return local;
+  }
+
+  /**
+   * Lets an RC or UC inlet's peer send. A failure leaves the inlet as it was. On RoCE this blocks,
+   * for a second or so, while the kernel does not know the peer's Ethernet address.
+   */
+  public void pair(QueuePair peer) throws TransportException {
+    endpoint.pair(peer);
+  }
+}
