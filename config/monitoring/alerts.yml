@@ -64,3 +64,22 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The device of task {{ $labels.connector }}/{{ $labels.task }} reported an event, such as a port going down.
+      - alert: RdmaEndpointNotReady
+        expr: rdma_kafka_endpoints_waiting + rdma_kafka_endpoints_failed > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: An endpoint of task {{ $labels.connector }}/{{ $labels.task }} takes no data. See rdma-kafka endpoint show.
+      - alert: RdmaDeviceDataLost
+        expr: >-
+          increase(rdma_kafka_sequence_missing_total[10m])
+          + increase(rdma_kafka_sequence_restarts_total[10m])
+          + increase(rdma_kafka_endpoint_dropped_no_room_total[10m])
+          + increase(rdma_kafka_endpoint_dropped_lapped_total[10m])
+          + increase(rdma_kafka_endpoint_dropped_checksum_total[10m])
+          + increase(rdma_kafka_endpoint_dropped_slot_total[10m])
+          + increase(rdma_kafka_endpoint_dropped_length_total[10m])
+          + increase(rdma_kafka_endpoint_dropped_malformed_total[10m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Task {{ $labels.connector }}/{{ $labels.task }} lost messages of a device, or their count. Search the worker's log for Endpoint.

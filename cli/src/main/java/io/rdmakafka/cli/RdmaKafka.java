@@ -36,6 +36,7 @@ public final class RdmaKafka {
     return new CommandLine(new RdmaKafka())
         .addSubcommand(new SendCommand(input, environment, onTerminal))
         .addSubcommand(new DoctorCommand(environment))
+        .addSubcommand(new EndpointCommand(environment))
         .registerConverter(HostAndPort.class, RdmaKafka::parseTarget)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setExpandAtFiles(false); // A file's name may begin with @.

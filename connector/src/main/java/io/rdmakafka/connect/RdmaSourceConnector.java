@@ -65,10 +65,11 @@ public final class RdmaSourceConnector extends SourceConnector {
   @Override
   public List<Map<String, String>> taskConfigs(int maxTasks) {
     List<Map<String, String>> configs = new ArrayList<>();
-    for (int index = 0; index < maxTasks; index++) {
+    int count = new Settings(properties).usefulTasks(maxTasks);
+    for (int index = 0; index < count; index++) {
       Map<String, String> config = new HashMap<>(properties);
       config.put(RdmaSourceTask.INDEX, Integer.toString(index));
-      config.put(RdmaSourceTask.COUNT, Integer.toString(maxTasks));
+      config.put(RdmaSourceTask.COUNT, Integer.toString(count));
       configs.add(config);
     }
     return configs;

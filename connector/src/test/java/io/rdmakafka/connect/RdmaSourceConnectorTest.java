@@ -27,7 +27,11 @@ class RdmaSourceConnectorTest {
   static Map<String, String> config(String pairs) {
     Map<String, String> config = new HashMap<>(Map.of("topic", "t"));
     Pattern.compile("(\\S+?)=(\\S*)")
-        .matcher(pairs.replace("STRUCT", STRUCT))
+        .matcher(
+            pairs
+                .replace("STRUCT", STRUCT)
+                .replace("RING", "DEVICE rdma.ring.slots=4")
+                .replace("DEVICE", "rdma.endpoints=a rdma.control.port=7571"))
         .results()
         .forEach(pair -> config.put(pair.group(1), pair.group(2)));
     return config;
@@ -46,6 +50,10 @@ class RdmaSourceConnectorTest {
       strings = {
         "",
         "rdma.buffer.count=1",
+        "DEVICE rdma.sender.kinds= rdma.buffer.count=1 STRUCT record.key.field=n",
+        "DEVICE rdma.endpoint.type=UD rdma.datagram.qkey=0x11"
+            + " rdma.multicast.group=239.1.2.3,ff0e::1",
+        "RING rdma.ring.trailer.bytes=8 rdma.ring.frame.length=Trailer+0:LE64",
         "STRUCT payload.split=fixed record.key.field=n record.timestamp.field=n"
             + " record.timestamp.unit=NS",
         "rdma.transport=Fabric rdma.listen.address=0.0.0.0 rdma.repost.on=OFFSET-COMMIT",
@@ -64,6 +72,30 @@ class RdmaSourceConnectorTest {
       delimiter = '|',
       textBlock =
           """
+          rdma.endpoints=a | rdma.endpoints | needs rdma.control.port
+          DEVICE rdma.endpoints=a/b | rdma.endpoints | letters, digits
+          DEVICE rdma.endpoints=a,udp-9 rdma.raw.udp.ports=9 | rdma.raw.udp.ports | named twice
+          DEVICE rdma.endpoints=a,b rdma.max.connections=1 | rdma.max.connections | would have 2
+          DEVICE rdma.transport=fabric | rdma.endpoints | rdma.transport=verbs
+          DEVICE key.converter=ByteArray | record.key | StringConverter
+          DEVICE rdma.sender.kinds=stream exactly.once.support=required | rdma.sender.kinds | no devices
+          DEVICE rdma.sender.kinds= rdma.buffer.size=900000 | rdma.buffer.size | max.request.size
+          DEVICE rdma.control.port=65535 tasks.max=2 | rdma.control.port | pass port 65535
+          DEVICE rdma.ring.slot.bytes=64 | rdma.ring.slot.bytes | needs rdma.ring.slots
+          DEVICE rdma.sequence.field=immediate[0:7] | rdma.sequence.field | the highest first
+          DEVICE rdma.sequence.field=trailer+0:u8 | rdma.sequence.field | Only rings
+          rdma.multicast.group=192.0.2.1 | rdma.multicast.group | multicast address
+          rdma.multicast.group=239.1.2.3 rdma.buffer.size=4096 | rdma.buffer.size | 4136
+          rdma.multicast.group=239.1.2.3 rdma.datagram.qkey=0x80000000 | rdma.datagram.qkey | 0x7fffffff
+          rdma.raw.udp.ports=9000 rdma.sequence.field=immediate[7:0] | rdma.sequence.field | UDP has no
+          RING rdma.endpoint.type=ud | rdma.ring.slots | rc or uc
+          RING rdma.endpoint.type=uc | rdma.ring.slot.field | order of arrival
+          RING rdma.ring.slot.field=immediate[0:0] | rdma.ring.slot.field | enough for 4
+          RING rdma.ring.slot.bytes=70000 | rdma.buffer.size | can have 70000
+          RING rdma.ring.slot.bytes=64 rdma.ring.frame.length=65 | rdma.ring.slot.bytes | no room
+          RING rdma.ring.slot.bytes=1000000000 rdma.ring.frame.length=1 | rdma.ring.slots | below 2 GiB
+          RING rdma.ring.frame.length=trailer+0:be32 | rdma.ring.frame.length | ends at byte 4
+          RING rdma.ring.checksum.field=immediate[7:0] | rdma.ring.checksum.field | 32 bits
           topic=a/b                                    | topic                | letters, digits
           rdma.transport=tcp                           | rdma.transport       | verbs, fabric
           record.headers=sender,time                   | record.headers       | receive-time
@@ -84,7 +116,7 @@ class RdmaSourceConnectorTest {
           rdma.allowed.senders=eth0                    | rdma.allowed.senders | IP address
           rdma.allowed.topics=a,b/c                    | rdma.allowed.topics  | letters, digits
           rdma.sender.kinds=plain rdma.secret=s        | rdma.sender.kinds    | No sender could connect
-          exactly.once.support=required                | rdma.sender.kinds    | cannot replay
+          exactly.once.support=required                | rdma.sender.kinds    | only streams can replay
           rdma.read.buffer.bytes=1000                  | rdma.read.buffer.bytes | the largest record
           rdma.bufer.count=3                           | rdma.bufer.count     | no setting
           record.key=sender key.converter=ByteArray    | record.key           | StringConverter

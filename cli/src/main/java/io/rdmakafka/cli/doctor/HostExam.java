@@ -114,6 +114,7 @@ public final class HostExam {
     }
     checkMemory(address);
     checkPorts(address);
+    checkEndpoints(address);
     checkTransfers(List.of(address));
   }
 
@@ -154,6 +155,19 @@ public final class HostExam {
                       ? " Stop that, or change rdma.listen.port. If it is this connector, check it"
                           + " with --to."
                       : "")));
+    }
+  }
+
+  private void checkEndpoints(InetAddress address) throws InterruptedException {
+    if (plan.settings().devices().plans().isEmpty()) {
+      return;
+    }
+    try {
+      rehearsal.openDevices(address);
+      report.accept(
+          Finding.ok(Check.LISTEN, Addresses.format(address), "The devices' endpoints open."));
+    } catch (ConnectException e) {
+      fail(Check.LISTEN, e);
     }
   }
 

@@ -78,18 +78,25 @@ public sealed interface AddressPattern {
       return parseBlock(text);
     }
     boolean isName = Pattern.matches("(?![\\d.]+$)[\\w.-]{1,15}", text);
-    return isName ? new Interface(text) : new Exact(parseIp(text, "an interface name or "));
+    return isName
+        ? new Interface(text)
+        : new Exact(parseIp(text, ", an interface name or a CIDR block"));
   }
 
   /** As {@link #parse}, for a CIDR block or a lone address. */
   static Block parseBlock(String text) {
     String[] parts = text.split("/", 2);
-    InetAddress network = parseIp(parts[0], "or ");
+    InetAddress network = parseIp(parts[0], ", or a CIDR block");
     String length = parts.length == 2 ? parts[1] : Integer.toString(bits(network));
     if (!length.matches("\\d{1,3}") || Integer.parseInt(length) > bits(network)) {
       throw new IllegalArgumentException("A prefix length is from 0 to " + bits(network) + ".");
     }
     return new Block(network, Integer.parseInt(length));
+  }
+
+  /** As {@link #parse}, for a lone address. */
+  static InetAddress parseIp(String text) {
+    return parseIp(text, "");
   }
 
   private static InetAddress parseIp(String text, String alternatives) {
@@ -100,7 +107,7 @@ public sealed interface AddressPattern {
       return InetAddress.getByName(isIpv4 || text.startsWith("[") ? text : "[" + text + "]");
     } catch (UnknownHostException e) {
       throw new IllegalArgumentException(
-          "Give an IP address without a port, " + alternatives + "a CIDR block.", e);
+          "Give an IP address without a port" + alternatives + ".", e);
     }
   }
 

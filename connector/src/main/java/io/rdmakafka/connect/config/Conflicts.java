@@ -12,13 +12,13 @@ import static io.rdmakafka.connect.config.Definition.RECORD_KEY;
 import static io.rdmakafka.connect.config.Definition.SECRET;
 import static io.rdmakafka.connect.config.Definition.SENDER_KINDS;
 
-import io.rdmakafka.connect.records.RecordKey;
 import io.rdmakafka.protocol.Frame;
 import io.rdmakafka.protocol.Records;
 import io.rdmakafka.transport.TransportKind;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 
 /** Finds settings that are each valid, but cannot work together. */
 public final class Conflicts {
@@ -42,7 +42,22 @@ public final class Conflicts {
     conflicts.checkRecordSize();
     conflicts.checkSenders();
     new PayloadConflicts(conflicts.settings, conflicts.connect, conflicts::add).check();
+    new DeviceConflicts(conflicts.settings, conflicts::add).check();
     return conflicts.found;
+  }
+
+  /** Reports each of these settings that is set, though it could have no effect. */
+  static void onlyIf(
+      Settings settings,
+      BiConsumer<String, String> report,
+      boolean holds,
+      String condition,
+      String... names) {
+    for (String name : names) {
+      if (!holds && settings.has(name)) {
+        report.accept(name, "%s needs %s. Set that, or leave it out.".formatted(name, condition));
+      }
+    }
   }
 
   /** A misspelt setting would otherwise be ignored in silence. */
@@ -59,7 +74,7 @@ public final class Conflicts {
   }
 
   private void checkListening() {
-    long tasks = connect.number("tasks.max").orElse(1);
+    long tasks = settings.tasks();
     if (settings.listenPort() + tasks - 1 > 65535) {
       add(
           LISTEN_PORT,
@@ -105,7 +120,7 @@ public final class Conflicts {
       return;
     }
 
-    if (settings.key() != RecordKey.NONE && connect.usesConverter("key.converter", "ByteArray")) {
+    if (settings.makesKeys() && connect.usesConverter("key.converter", "ByteArray")) {
       add(
           RECORD_KEY,
           "%s=%s makes keys that are not bytes, which ByteArrayConverter refuses. Set key.converter=org.apache.kafka.connect.storage.StringConverter."
@@ -123,7 +138,7 @@ public final class Conflicts {
   private void checkRecordSize() {
     for (KafkaLimit limit : KafkaLimit.all(connect)) {
       long needed = limit.convertedSize(settings.bufferSize());
-      if (settings.takes(SenderKind.PLAIN) && needed > limit.bytes()) {
+      if (settings.takesWhatCannotReplay() && needed > limit.bytes()) {
         add(
             BUFFER_SIZE,
             "A message of %s=%d makes a record of up to %d bytes%s, but %s is %d. Set that and the topic's max.message.bytes to %d or more, or lower the buffer size."
@@ -140,7 +155,7 @@ public final class Conflicts {
   }
 
   private void checkSenders() {
-    if (!settings.takes(SenderKind.PLAIN) && !settings.takes(SenderKind.STREAM)) {
+    if (!settings.takesConnections() && !settings.hasDevices()) {
       add(
           SENDER_KINDS,
           "No sender could connect. Plain ones need plain in %1$s, and no %2$s. Streams need stream in %1$s, and an %3$s of %4$d or more."
@@ -150,7 +165,7 @@ public final class Conflicts {
         && !settings.supportsExactlyOnce()) {
       add(
           SENDER_KINDS,
-          "Exactly-once support needs %s=stream or %s, since plain senders cannot replay, and errors.tolerance=none."
+          "Exactly-once support needs %s=stream or %s, and no devices, since only streams can replay. It also needs errors.tolerance=none."
               .formatted(SENDER_KINDS, SECRET));
     }
     int needed = settings.recordLimit().bytes() + Records.HEADER_BYTES;

@@ -15,7 +15,6 @@ import io.rdmakafka.transport.TransportKind;
 import java.util.List;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
-import org.apache.kafka.common.config.ConfigDef.LambdaValidator;
 import org.apache.kafka.common.config.ConfigDef.Validator;
 import org.apache.kafka.common.config.types.Password;
 import org.jspecify.annotations.Nullable;
@@ -63,6 +62,7 @@ public final class Definition {
     settings.streams();
     settings.timeouts();
     PayloadDefinition.addTo(settings);
+    DeviceDefinition.addTo(settings);
     return settings.definition;
   }
 
@@ -80,7 +80,7 @@ public final class Definition {
         RECORD_KEY,
         "Key",
         ConfigDef.Type.STRING,
-        Choice.word(RecordKey.NONE),
+        Choice.word(RecordKey.ENDPOINT),
         MEDIUM,
         Choice.of(RecordKey.values()),
         """
@@ -88,7 +88,8 @@ public final class Definition {
         set this to keep a sender's records in order. `sender` is its IP address, and survives a \
         reconnect. `connection` is its address and port, and spreads the senders of one host. \
         `immediate` is the message's immediate as an unsigned number, or null if it had none. \
-        `stream` is the stream's id, or null for a plain sender. A key that a stream's record \
+        `stream` is the stream's id, or null for a plain sender. `endpoint` is the name of a \
+        device's endpoint or group, and gives other senders no key. A key that a stream's record \
         brings takes the place of this one.\
         """);
     define(
@@ -104,7 +105,8 @@ public final class Definition {
         `immediate` adds `rdma.immediate`, unsigned, where the message had one. \
         `receive-time` adds `rdma.receive.time.us`, microseconds since 1970 by the worker's \
         clock. For streams, `stream` adds `rdma.stream`, the id, and `sequence` adds \
-        `rdma.sequence`, the record's number. Headers slow small records down noticeably.\
+        `rdma.sequence`, the record's number. For devices, `endpoint` adds `rdma.endpoint`, the \
+        name. Headers slow small records down noticeably.\
         """);
   }
 
@@ -127,8 +129,7 @@ public final class Definition {
         ConfigDef.Type.STRING,
         "",
         HIGH,
-        LambdaValidator.with(
-            Validators::checkAddress, () -> "an IP address, an interface name or a CIDR block"),
+        Validators.ADDRESS,
         """
         Where to listen, resolved on the worker that runs the task. By default, that worker's \
         only usable address; if it has several, the task fails and lists them. Where several \
@@ -155,7 +156,7 @@ public final class Definition {
         Choice.of(SenderKind.values()),
         """
         The kinds of sender that may connect. Exactly-once support needs `stream` alone, since \
-        plain senders cannot replay.\
+        plain senders cannot replay. A connector for devices alone can leave it empty.\
         """);
     define(
         ALLOWED_SENDERS,
@@ -163,10 +164,11 @@ public final class Definition {
         ConfigDef.Type.LIST,
         "",
         HIGH,
-        LambdaValidator.with(Validators::checkSenders, () -> "IP addresses and CIDR blocks"),
+        Validators.eachParsedBy(AddressPattern::parseBlock, "IP addresses and CIDR blocks"),
         """
         Who may connect, separated by commas. Others are refused before they are accepted. \
-        By default, anyone who can reach the port.\
+        It also covers devices, and those who use the control port. By default, anyone who can \
+        reach a port.\
         """);
     define(
         SECRET,
@@ -178,8 +180,8 @@ public final class Definition {
             "any text that is not empty",
             value -> !(value instanceof Password secret && secret.value().isEmpty())),
         """
-        What a stream sender must prove that it knows. It is never sent. Setting it refuses plain \
-        senders. It does not encrypt the traffic, so make it long and random.\
+        What a stream sender, or a user of the control port, must prove that it knows. It is never \
+        sent. Setting it refuses plain senders, but not devices. It does not encrypt the traffic, so make it long and random.\
         """);
   }
 
@@ -295,7 +297,8 @@ public final class Definition {
         """
         The most senders connected to one task; further ones are refused. Each needs a buffer of \
         its own. By default a quarter of the buffers, but no more than 64, and no fewer than 4 \
-        if there are as many buffers.\
+        if there are as many buffers. Each endpoint, multicast group and UDP port counts as one, \
+        and is added to the default.\
         """);
     define(
         MAX_INFLIGHT_RECORDS,

@@ -79,7 +79,10 @@ record PayloadConflicts(
     onlyIf(payload.split() == Split.DELIMITER, SPLIT + "=delimiter", SPLIT_DELIMITER);
     onlyIf(payload.onError() == OnError.DEAD_LETTER, ON_ERROR + "=dead-letter", DEAD_LETTER_TOPIC);
     onlyIf(format.hasFields(), FORMAT + "=json, avro or struct", KEY_FIELD, TIMESTAMP_FIELD);
-    onlyIf(settings.key() == RecordKey.NONE, Definition.RECORD_KEY + "=none", KEY_FIELD);
+    onlyIf(
+        settings.key() == RecordKey.NONE || settings.key() == RecordKey.ENDPOINT,
+        Definition.RECORD_KEY + "=none",
+        KEY_FIELD);
     onlyIf(
         payload.has(TIMESTAMP_FIELD),
         TIMESTAMP_FIELD,
@@ -95,11 +98,7 @@ record PayloadConflicts(
   }
 
   private void onlyIf(boolean holds, String condition, String... names) {
-    for (String name : names) {
-      if (!holds && settings.payload().has(name)) {
-        report.accept(name, "%s needs %s. Set that, or leave it out.".formatted(name, condition));
-      }
-    }
+    Conflicts.onlyIf(settings, report, holds, condition, names);
   }
 
   private void checkConverter(PayloadFormat format) {

@@ -4,6 +4,7 @@ import static io.rdmakafka.connect.config.ConnectSettings.PRODUCER;
 import static io.rdmakafka.connect.config.ConnectSettings.VALUE_CONVERTER;
 import static io.rdmakafka.connect.config.PayloadDefinition.FORMAT;
 
+import io.rdmakafka.connect.device.DevicePlan;
 import io.rdmakafka.connect.payload.Decoder;
 import io.rdmakafka.connect.payload.avro.SchemaFolder;
 import io.rdmakafka.connect.records.ErrorPolicy;
@@ -50,7 +51,37 @@ public final class Risks {
                   settings.recordLimit().cause()));
     }
     addPayloadRisks(settings.payload(), connect, risks);
+    addDeviceRisks(settings, risks);
     return risks;
+  }
+
+  private static void addDeviceRisks(Settings settings, List<String> risks) {
+    List<DevicePlan> plans = settings.devices().plans();
+    if (plans.stream().anyMatch(plan -> plan.udpPort() > 0)) {
+      risks.add(
+          "%s uses raw-packet queue pairs, whose code has never run on a card. Check what arrives."
+              .formatted(DeviceDefinition.RAW_PORTS));
+    }
+    if (plans.stream().anyMatch(plan -> !plan.isPaced())
+        && !settings.has(DeviceDefinition.SEQUENCE_FIELD)) {
+      risks.add(
+          "These devices cannot be slowed, and what the card drops goes uncounted. Set %s."
+              .formatted(DeviceDefinition.SEQUENCE_FIELD));
+    }
+    if (plans.stream().anyMatch(plan -> !plan.isPaced() && plan.ring() != null)
+        && !settings.has(DeviceDefinition.CHECKSUM_FIELD)) {
+      risks.add(
+          "On uc, a frame that has lost a packet can reach Kafka with old bytes in it. Set %s."
+              .formatted(DeviceDefinition.CHECKSUM_FIELD));
+    }
+    if (settings.has(DeviceDefinition.CONTROL_ADDRESS)
+        && settings.secret() == null
+        && !settings.has(Definition.ALLOWED_SENDERS)) {
+      risks.add(
+          "Anyone who can reach %s can reset or take over the endpoints. Set %s or %s."
+              .formatted(
+                  DeviceDefinition.CONTROL_ADDRESS, Definition.SECRET, Definition.ALLOWED_SENDERS));
+    }
   }
 
   private static void addPayloadRisks(

@@ -8,11 +8,13 @@ import io.rdmakafka.protocol.Frame;
 import io.rdmakafka.protocol.Records;
 import io.rdmakafka.protocol.Secret;
 import io.rdmakafka.transport.TransportKind;
+import java.net.InetAddress;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigException;
@@ -44,6 +46,15 @@ public final class Settings {
 
   public PayloadSettings payload() {
     return new PayloadSettings(values, connect);
+  }
+
+  public DeviceSettings devices() {
+    return new DeviceSettings(values);
+  }
+
+  /** Without devices, or with connections, every task that is allowed has work. */
+  public int usefulTasks(int allowed) {
+    return takesConnections() ? allowed : Math.min(allowed, devices().plans().size());
   }
 
   public String topic() {
@@ -126,11 +137,12 @@ public final class Settings {
         && (kind == SenderKind.PLAIN ? secret() == null : bufferSize() >= Frame.MIN_BUFFER_BYTES);
   }
 
-  /** Empty allows all. */
-  public List<AddressPattern.Block> allowedSenders() {
-    return values.getList(Definition.ALLOWED_SENDERS).stream()
-        .map(AddressPattern::parseBlock)
-        .toList();
+  public Predicate<InetAddress> allowedSenders() {
+    List<AddressPattern.Block> blocks =
+        values.getList(Definition.ALLOWED_SENDERS).stream()
+            .map(AddressPattern::parseBlock)
+            .toList();
+    return peer -> blocks.isEmpty() || blocks.stream().anyMatch(block -> block.contains(peer));
   }
 
   public @Nullable Secret secret() {
@@ -186,7 +198,36 @@ public final class Settings {
   }
 
   public boolean supportsExactlyOnce() {
-    return !takes(SenderKind.PLAIN) && !toleratesErrors();
+    return !takesWhatCannotReplay() && !toleratesErrors();
+  }
+
+  /** Tells whether a setting differs from its default. */
+  boolean has(String name) {
+    return payload().has(name);
+  }
+
+  boolean hasDevices() {
+    return !devices().plans().isEmpty();
+  }
+
+  boolean takesConnections() {
+    return takes(SenderKind.PLAIN) || takes(SenderKind.STREAM);
+  }
+
+  boolean takesWhatCannotReplay() {
+    return takes(SenderKind.PLAIN) || hasDevices();
+  }
+
+  boolean makesKeys() {
+    return key() == RecordKey.ENDPOINT ? hasDevices() : key() != RecordKey.NONE;
+  }
+
+  long tasks() {
+    return Math.max(1, connect.number("tasks.max").orElse(1));
+  }
+
+  int devicesInATask() {
+    return (int) ((devices().plans().size() + tasks() - 1) / tasks());
   }
 
   boolean lists(SenderKind kind) {
@@ -204,6 +245,9 @@ public final class Settings {
 
   int maxConnections() {
     Integer chosen = values.getInt(Definition.MAX_CONNECTIONS);
-    return chosen != null ? chosen : PoolPlan.defaultMaxConnections(bufferCount());
+    int senders = takesConnections() ? PoolPlan.defaultMaxConnections(bufferCount()) : 0;
+    return chosen != null
+        ? chosen
+        : Math.max(1, Math.min(bufferCount(), senders + devicesInATask()));
   }
 }

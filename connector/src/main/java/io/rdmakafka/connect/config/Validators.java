@@ -1,7 +1,10 @@
 package io.rdmakafka.connect.config;
 
 import java.nio.charset.Charset;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.kafka.common.config.ConfigDef.LambdaValidator;
 import org.apache.kafka.common.config.ConfigDef.Validator;
@@ -11,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 /** Checks of one setting's value, each of which says what it takes. */
 final class Validators {
   static final String TOPIC_NAME = "up to 249 letters, digits, dots, underscores and hyphens";
+  static final Validator ADDRESS =
+      eachParsedBy(AddressPattern::parse, "an IP address, an interface name or a CIDR block");
 
   private Validators() {}
 
@@ -32,14 +37,6 @@ final class Validators {
           }
         },
         () -> allowed);
-  }
-
-  static void checkAddress(String name, @Nullable Object value) {
-    try {
-      AddressPattern.parse(value == null ? "" : value.toString());
-    } catch (IllegalArgumentException e) {
-      throw new ConfigException(name, value, e.getMessage());
-    }
   }
 
   static Validator rangeOrUnset(int least, int most) {
@@ -66,13 +63,18 @@ final class Validators {
     return value instanceof String name && name.matches("(?!\\.\\.?$)[\\w.-]{1,249}");
   }
 
-  static void checkSenders(String name, @Nullable Object value) {
-    for (Object entry : value instanceof List<?> list ? list : List.of()) {
-      try {
-        AddressPattern.parseBlock(String.valueOf(entry));
-      } catch (IllegalArgumentException e) {
-        throw new ConfigException(name, entry, e.getMessage());
-      }
-    }
+  /** For a value, or a list of them, whose parser explains what is wrong. Null counts as empty. */
+  static Validator eachParsedBy(Consumer<String> parser, String allowed) {
+    return LambdaValidator.with(
+        (name, value) -> {
+          for (Object entry : value instanceof List<?> list ? list : Arrays.asList(value)) {
+            try {
+              parser.accept(Objects.toString(entry, ""));
+            } catch (IllegalArgumentException e) {
+              throw new ConfigException(name, entry, e.getMessage());
+            }
+          }
+        },
+        () -> allowed);
   }
 }

@@ -22,6 +22,11 @@ public abstract class Borrower {
   boolean owed;
   boolean hungry;
 
+  /** One that cannot be slowed is always lent all that it may have, since a burst will not wait. */
+  protected boolean isPaced() {
+    return true;
+  }
+
   /** Gives a slot to the card, as this connection's next receive. */
   protected abstract void post(int slot) throws TransportException;
 }

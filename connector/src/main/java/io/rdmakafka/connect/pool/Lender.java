@@ -50,8 +50,11 @@ public final class Lender {
     seated++;
     dry++;
     borrower.seated = true;
-    borrower.window = floor;
+    borrower.window = leastWindow(borrower);
     markOwed(borrower);
+    if (!borrower.isPaced()) {
+      markHungry(borrower);
+    }
     return true;
   }
 
@@ -126,9 +129,17 @@ public final class Lender {
       borrower.window = Math.min(2 * borrower.window, plan.maxPosted());
       borrower.calmRounds = 0;
     } else if (++borrower.calmRounds == CALM_ROUNDS_TO_SHRINK) {
-      borrower.window = Math.max(borrower.window - 1, floor);
+      borrower.window = Math.max(borrower.window - 1, leastWindow(borrower));
       borrower.calmRounds = 0;
     }
+    markHungry(borrower);
+  }
+
+  private int leastWindow(Borrower borrower) {
+    return borrower.isPaced() ? floor : plan.maxPosted();
+  }
+
+  private void markHungry(Borrower borrower) {
     if (!borrower.hungry) {
       borrower.hungry = true;
       hungry.add(borrower);

@@ -5,19 +5,18 @@ import static io.rdmakafka.connect.config.Definition.BUFFER_SIZE;
 import static io.rdmakafka.connect.config.Definition.SECRET;
 import static io.rdmakafka.connect.config.Definition.SENDER_KINDS;
 
-import io.rdmakafka.connect.config.AddressPattern;
 import io.rdmakafka.connect.config.SenderKind;
 import io.rdmakafka.connect.config.Settings;
 import io.rdmakafka.protocol.Frame;
 import io.rdmakafka.protocol.Greeting;
 import io.rdmakafka.transport.Addresses;
 import java.net.InetAddress;
-import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Decides, from the request alone, who may not connect. */
 final class Access {
-  private final List<AddressPattern.Block> allowed;
+  private final Predicate<InetAddress> allowed;
   private final boolean takesPlain;
   private final boolean takesStreams;
 
@@ -29,7 +28,7 @@ final class Access {
 
   /** Returns the reason, short enough for a refusal to carry, or null. */
   @Nullable String denial(InetAddress peer, SenderKind kind) {
-    if (!allowed.isEmpty() && allowed.stream().noneMatch(block -> block.contains(peer))) {
+    if (!allowed.test(peer)) {
       return "%s%s is not in the connector's %s."
           .formatted(Greeting.DENIED, Addresses.format(peer), ALLOWED_SENDERS);
     }

@@ -27,7 +27,9 @@ abstract class Connection extends Borrower {
     this.liveness = new Liveness(dock.settings.keepaliveTimeout().toMillis());
     this.origin =
         new Origin(
-            Addresses.format(endpoint.peer().getAddress()), Addresses.format(endpoint.peer()));
+            Addresses.format(endpoint.peer().getAddress()),
+            Addresses.format(endpoint.peer()),
+            null);
   }
 
   /** Takes what it needs, posts its first receives and accepts. Returns false if it must wait. */

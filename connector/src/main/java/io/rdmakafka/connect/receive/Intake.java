@@ -5,6 +5,7 @@ import io.rdmakafka.connect.metrics.Metric;
 import io.rdmakafka.protocol.Greeting;
 import io.rdmakafka.transport.Endpoint;
 import io.rdmakafka.transport.EventHandler;
+import io.rdmakafka.transport.Transport;
 import io.rdmakafka.transport.TransportException;
 import io.rdmakafka.transport.TransportKind;
 import java.util.IdentityHashMap;
@@ -14,6 +15,7 @@ import java.util.Objects;
 final class Intake implements EventHandler {
   private final Dock dock;
   private final Streams streams;
+  private final Devices devices;
   private final Access access;
   private final Lobby plainLobby;
   private final Lobby streamLobby;
@@ -21,9 +23,10 @@ final class Intake implements EventHandler {
   private final IdentityHashMap<Endpoint, Connection> connections = new IdentityHashMap<>();
   private boolean stopping;
 
-  Intake(Dock dock, Streams streams) {
+  Intake(Dock dock, Streams streams, Devices devices) {
     this.dock = dock;
     this.streams = streams;
+    this.devices = devices;
     this.access = new Access(dock.settings);
     this.plainLobby = new Lobby(dock.log, dock.log.full());
     this.streamLobby =
@@ -51,7 +54,19 @@ final class Intake implements EventHandler {
   @Override
   public void onReceived(Endpoint endpoint, int tag, int length, long immediate)
       throws TransportException {
-    connectionOf(endpoint).onReceived(tag, length, immediate);
+    Connection connection = connections.get(endpoint);
+    if (connection != null) {
+      connection.onReceived(tag, length, immediate);
+    } else {
+      devices.at(endpoint).onReceived(tag, length, immediate);
+    }
+  }
+
+  @Override
+  public void onConnected(Endpoint endpoint) {
+    if (devices.owns(endpoint)) {
+      devices.at(endpoint).onJoined();
+    }
   }
 
   @Override
@@ -65,11 +80,13 @@ final class Intake implements EventHandler {
   }
 
   @Override
-  public void onClosed(Endpoint endpoint, TransportException why) {
+  public void onClosed(Endpoint endpoint, TransportException why) throws TransportException {
     Connection connection = connections.remove(endpoint);
     if (connection != null) {
       connection.onClosed(why);
       streams.onPlaceFreed();
+    } else if (devices.owns(endpoint)) {
+      devices.onClosed(endpoint, why);
     } else {
       plainLobby.remove(endpoint);
       streamLobby.remove(endpoint);
@@ -89,12 +106,26 @@ final class Intake implements EventHandler {
     }
   }
 
+  /** Takes a batch of events. Returns how much work there was. */
+  int drain(Transport transport, int batch) throws TransportException {
+    int events = transport.poll(this, batch);
+    if (!devices.needFullDrains()) {
+      return events;
+    }
+    // This ends, since nothing is posted meanwhile.
+    for (int latest = events; latest == batch; events += latest) {
+      latest = transport.poll(this, batch);
+    }
+    return events + devices.onDrained();
+  }
+
   /** Acts on all that the latest events and releases have made possible. */
   void serve() throws TransportException {
     if (!stopping) {
       plainLobby.admitTo(connections);
       streamLobby.admitTo(connections);
       dock.lender.lend();
+      devices.serve();
     }
     streams.serve();
     dock.watch.observe(dock.lender.isDry() || streams.awaitsBudget());
@@ -116,19 +147,21 @@ final class Intake implements EventHandler {
       connection.tick(nowMillis, probes);
     }
     streams.serve();
+    devices.tick(nowMillis);
     dock.watch.tick(nowMillis);
     dock.meters.set(Metric.CONNECTIONS, connections.size());
   }
 
   void stop() throws TransportException {
     stopping = true;
+    devices.stop();
     for (Connection connection : connections.values()) {
       connection.stop();
     }
   }
 
   boolean hasConnections() {
-    return !connections.isEmpty();
+    return !connections.isEmpty() || devices.hasOpen();
   }
 
   private Connection connectionOf(Endpoint endpoint) {

@@ -8,10 +8,12 @@ import static io.rdmakafka.connect.config.Definition.LISTEN_WAIT_MS;
 import static io.rdmakafka.connect.config.Definition.MAX_RECORD_BYTES;
 import static io.rdmakafka.connect.config.Definition.READ_BUFFER_BYTES;
 import static io.rdmakafka.connect.config.Definition.TRANSPORT;
+import static io.rdmakafka.connect.config.DeviceDefinition.RING_SLOTS;
 
 import io.rdmakafka.connect.config.AddressPattern;
 import io.rdmakafka.connect.config.SenderKind;
 import io.rdmakafka.connect.config.Settings;
+import io.rdmakafka.connect.device.DevicePlan;
 import io.rdmakafka.connect.pool.PoolPlan;
 import io.rdmakafka.transport.Addresses;
 import io.rdmakafka.transport.Region;
@@ -22,6 +24,8 @@ import io.rdmakafka.transport.TransportKind;
 import io.rdmakafka.transport.TransportOptions;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.IntSummaryStatistics;
 import java.util.List;
 import org.apache.kafka.connect.errors.ConnectException;
 
@@ -33,14 +37,19 @@ record Listener(
     SlotMemory memory,
     Region controlMemory,
     Region readMemory,
+    List<Berth> berths,
     InetSocketAddress address) {
   private static final long RETRY_MILLIS = 50;
 
   /** Throws a {@link ConnectException} whose own message has the cause and the fix. */
-  static Listener open(Settings settings, int taskIndex) throws InterruptedException {
+  static Listener open(Settings settings, int taskIndex, int taskCount)
+      throws InterruptedException {
     try {
       InetAddress ip = LocalAddresses.choose(settings.listenAddress(), settings.transport());
-      return open(settings, new InetSocketAddress(ip, settings.listenPort() + taskIndex));
+      return open(
+          settings,
+          new InetSocketAddress(ip, settings.listenPort() + taskIndex),
+          settings.devices().plansOf(taskIndex, taskCount));
     } catch (TransportException e) {
       throw explain(e, settings);
     }
@@ -51,21 +60,30 @@ record Listener(
   }
 
   long registeredBytes() {
-    return (long) memory.region().size() + controlMemory.size() + readMemory.size();
+    return (long) memory.region().size()
+        + controlMemory.size()
+        + readMemory.size()
+        + berths.stream().mapToLong(berth -> berth.ring() == null ? 0 : berth.ring().size()).sum();
   }
 
-  static Listener open(Settings settings, InetSocketAddress address)
+  static Listener open(Settings settings, InetSocketAddress address, List<DevicePlan> devices)
       throws TransportException, InterruptedException {
     PoolPlan plan = settings.poolPlan();
     boolean streams = settings.takes(SenderKind.STREAM);
     int blocks = streams ? Streams.blocksFor(plan) : 0;
     int reads = streams ? Pull.MAX_READS : 0;
+    IntSummaryStatistics extra =
+        devices.stream().mapToInt(Berth::extraReceives).summaryStatistics();
     Transport transport =
         Transport.open(
             new TransportOptions(settings.transport(), address.getAddress())
                 // Every slot can be posted at once, beside all that each connection can have out.
-                .completionDepth(plan.slots() + plan.maxConnections() * (1 + reads) + 2 * blocks)
-                .receiveDepth(plan.maxPosted())
+                .completionDepth(
+                    plan.slots()
+                        + plan.maxConnections() * (1 + reads)
+                        + 2 * blocks
+                        + (int) extra.getSum())
+                .receiveDepth(Math.max(plan.maxPosted(), extra.getMax()))
                 .sendDepth(2) // A reply and a probe.
                 .readDepth(Pull.MAX_READS)
                 .rnrDelay(settings.rnrDelay())
@@ -75,11 +93,16 @@ record Listener(
       // The port first: a predecessor that has let go of it has unpinned its pool too.
       listen(transport, address.getPort(), settings.listenWait().toNanos());
       Region region = transport.addRegion((int) settings.poolBytes(), Region.Access.RECEIVE);
+      List<Berth> berths = new ArrayList<>();
+      for (DevicePlan device : devices) {
+        berths.add(Berth.in(transport, device, settings.devices().qkey()));
+      }
       return new Listener(
           transport,
           new SlotMemory(region, settings.bufferSize()),
           transport.addRegion(Math.max(1, blocks * Streams.BLOCK_BYTES), Region.Access.RECEIVE),
           transport.addRegion(streams ? settings.readBufferBytes() : 1, Region.Access.READ_INTO),
+          berths,
           address);
     } catch (TransportException | InterruptedException | RuntimeException e) {
       transport.close();
@@ -109,6 +132,9 @@ record Listener(
         "%s (%d) or %s (%d)"
             .formatted(
                 BUFFER_COUNT, settings.poolPlan().slots(), BUFFER_SIZE, settings.bufferSize());
+    if (settings.devices().plans().stream().anyMatch(device -> device.ring() != null)) {
+      pool += ", or the rings' " + RING_SLOTS;
+    }
     return switch (reason) {
       case NO_LIBRARY, NO_DEVICE ->
           settings.transport() == TransportKind.VERBS

@@ -33,6 +33,13 @@ final class LocalAddresses {
         : choose(pattern, usable(pattern, kind));
   }
 
+  /** The same among all addresses, with or without RDMA. */
+  static InetAddress chooseAny(AddressPattern pattern) throws TransportException {
+    return pattern instanceof AddressPattern.Exact exact
+        ? exact.address()
+        : choose(pattern, matching(pattern));
+  }
+
   static InetAddress choose(AddressPattern pattern, List<Candidate> usable)
       throws TransportException {
     List<Candidate> matches =
@@ -48,20 +55,26 @@ final class LocalAddresses {
     return matches.get(0).address();
   }
 
-  /**
-   * The matching addresses on which the transport really opens. Link-local ones serve no other
-   * subnet.
-   */
+  /** The matching addresses on which the transport really opens. */
   static List<Candidate> usable(AddressPattern pattern, TransportKind kind)
       throws TransportException {
     List<Candidate> usable = new ArrayList<>();
+    for (Candidate candidate : matching(pattern)) {
+      if (opens(kind, candidate.address())) {
+        usable.add(candidate);
+      }
+    }
+    return usable;
+  }
+
+  /** Leaves out link-local addresses, which serve no other subnet. */
+  private static List<Candidate> matching(AddressPattern pattern) throws TransportException {
+    List<Candidate> matching = new ArrayList<>();
     try {
       for (NetworkInterface link : Collections.list(NetworkInterface.getNetworkInterfaces())) {
         for (InetAddress address : Collections.list(link.getInetAddresses())) {
-          if (!address.isLinkLocalAddress()
-              && pattern.matches(link.getName(), address)
-              && opens(kind, address)) {
-            usable.add(new Candidate(link.getName(), address));
+          if (!address.isLinkLocalAddress() && pattern.matches(link.getName(), address)) {
+            matching.add(new Candidate(link.getName(), address));
           }
         }
       }
@@ -69,7 +82,7 @@ final class LocalAddresses {
       throw new TransportException(
           Reason.SYSTEM_ERROR, "Cannot list the network interfaces: " + e.getMessage() + ".");
     }
-    return usable;
+    return matching;
   }
 
   /** Opens a transport that serves only to try an address. The caller closes it. */

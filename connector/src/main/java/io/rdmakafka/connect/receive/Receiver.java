@@ -1,6 +1,7 @@
 package io.rdmakafka.connect.receive;
 
 import io.rdmakafka.connect.config.Settings;
+import io.rdmakafka.connect.control.ControlServer;
 import io.rdmakafka.connect.metrics.Meters;
 import io.rdmakafka.connect.metrics.Metric;
 import io.rdmakafka.connect.settle.OffsetStore;
@@ -18,7 +19,7 @@ import org.slf4j.MDC;
 
 /**
  * The one thread of a task that drives its transport. It runs whether or not Connect polls, and
- * other threads reach it only through {@link #inbox} and {@link #release}.
+ * other threads reach it only through {@link #inbox}, {@link #release} and the {@link Switchboard}.
  */
 public final class Receiver implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(Receiver.class);
@@ -31,6 +32,8 @@ public final class Receiver implements AutoCloseable {
 
   private final Transport transport;
   private final Intake intake;
+  private final Switchboard switchboard;
+  private final @Nullable ControlServer control;
   private final Meters meters;
   private final PoolWatch watch;
   private final Inbox inbox = new Inbox();
@@ -39,9 +42,13 @@ public final class Receiver implements AutoCloseable {
   private final Thread thread;
   private volatile boolean running = true;
 
-  private Receiver(Listener listener, Dock dock, Intake intake) {
-    this.transport = listener.transport();
-    this.intake = intake;
+  private Receiver(Listener listener, Dock dock, Streams streams, int taskIndex)
+      throws TransportException {
+    Devices devices = new Devices(dock, listener);
+    transport = listener.transport();
+    intake = new Intake(dock, streams, devices);
+    switchboard = new Switchboard(devices, listener, dock.settings);
+    control = ControlPort.open(dock.settings, taskIndex, switchboard, dock.meters);
     meters = dock.meters;
     watch = dock.watch;
     releases = new Releases(transport::wakeUp);
@@ -55,10 +62,18 @@ public final class Receiver implements AutoCloseable {
   public static Receiver start(
       Settings settings, int taskIndex, int taskCount, OffsetStore store, Meters meters)
       throws InterruptedException {
-    Listener listener = Listener.open(settings, taskIndex);
+    Listener listener = Listener.open(settings, taskIndex, taskCount);
     Dock dock = new Dock(settings, listener.memory(), meters);
     Streams streams = new Streams(settings, listener, taskIndex, taskCount, store);
-    Receiver receiver = new Receiver(listener, dock, new Intake(dock, streams));
+    Receiver receiver;
+    try {
+      receiver = new Receiver(listener, dock, streams, taskIndex);
+    } catch (TransportException | RuntimeException e) {
+      listener.transport().close();
+      throw e instanceof TransportException cause
+          ? Listener.explain(cause, settings)
+          : (RuntimeException) e;
+    }
     log.info(
         "Listening on {} with {}: {} buffers of {} bytes, for up to {} senders.",
         listener,
@@ -90,6 +105,9 @@ public final class Receiver implements AutoCloseable {
   /** Frees the port and the pool. The inbox can then be counted, but its payloads not read. */
   @Override
   public void close() {
+    if (control != null) {
+      control.close(); // First, since a successor waits only for the RDMA port.
+    }
     running = false;
     transport.wakeUp();
     try {
@@ -120,6 +138,7 @@ public final class Receiver implements AutoCloseable {
     while (running) {
       // Taken before the drain, so that a long pause of this JVM is not held against a peer.
       long now = System.nanoTime();
+      switchboard.carryOutOrders();
       int work = turn();
       if (now - lastTick >= TICK.toNanos()) {
         lastTick = now;
@@ -145,7 +164,7 @@ public final class Receiver implements AutoCloseable {
 
   /** Returns how many events and releases there were. */
   private int turn() throws TransportException {
-    int work = transport.poll(intake, DRAIN_BATCH) + releases.drainTo(free);
+    int work = intake.drain(transport, DRAIN_BATCH) + releases.drainTo(free);
     intake.serve();
     intake.handOver(inbox);
     return work;

@@ -2,6 +2,9 @@ package io.rdmakafka.connect.receive;
 
 import io.rdmakafka.connect.config.AddressPattern;
 import io.rdmakafka.connect.config.Settings;
+import io.rdmakafka.connect.control.ControlServer;
+import io.rdmakafka.connect.device.DevicePlan;
+import io.rdmakafka.connect.metrics.Meters;
 import io.rdmakafka.transport.Transport;
 import io.rdmakafka.transport.TransportException;
 import java.net.InetAddress;
@@ -24,7 +27,7 @@ public final class Rehearsal {
 
   public Rehearsal(Settings settings, int tasks) {
     this.settings = settings;
-    this.tasks = tasks;
+    this.tasks = settings.usefulTasks(tasks);
   }
 
   public List<InetAddress> usableAddresses() throws InterruptedException {
@@ -49,7 +52,9 @@ public final class Rehearsal {
     List<Listener> listeners = new ArrayList<>();
     try {
       while (listeners.size() < tasks) {
-        listeners.add(explained(() -> Listener.open(settings, new InetSocketAddress(address, 0))));
+        List<DevicePlan> devices = settings.devices().plansOf(listeners.size(), tasks);
+        listeners.add(
+            explained(() -> Listener.open(settings, new InetSocketAddress(address, 0), devices)));
       }
       return listeners.stream().mapToLong(Listener::registeredBytes).sum();
     } finally {
@@ -62,6 +67,27 @@ public final class Rehearsal {
     for (int task = 0; task < tasks; task++) {
       try (Transport transport = LocalAddresses.openSmallest(settings.transport(), address)) {
         transport.listen(settings.listenPort() + task);
+      }
+    }
+  }
+
+  /** Opens each task's endpoints and its control port for a moment. */
+  public void openDevices(InetAddress address) throws InterruptedException {
+    for (int task = 0; task < tasks; task++) {
+      List<DevicePlan> plans = settings.devices().plansOf(task, tasks);
+      Listener listener =
+          explained(() -> Listener.open(settings, new InetSocketAddress(address, 0), plans));
+      try {
+        Meters meters = new Meters();
+        Devices devices =
+            explained(() -> new Devices(new Dock(settings, listener.memory(), meters), listener));
+        ControlServer control =
+            ControlPort.open(settings, task, new Switchboard(devices, listener, settings), meters);
+        if (control != null) {
+          control.close();
+        }
+      } finally {
+        listener.transport().close();
       }
     }
   }

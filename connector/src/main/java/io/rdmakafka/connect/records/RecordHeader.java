@@ -11,7 +11,8 @@ public enum RecordHeader {
   IMMEDIATE,
   RECEIVE_TIME,
   STREAM,
-  SEQUENCE;
+  SEQUENCE,
+  ENDPOINT;
 
   /** Adds nothing where the delivery has no such thing. */
   public void add(TrackedRecord record, Delivery delivery) {
@@ -28,6 +29,11 @@ public enum RecordHeader {
       case STREAM -> {
         if (delivery.batch() != null) {
           headers.addString("rdma.stream", delivery.batch().stream());
+        }
+      }
+      case ENDPOINT -> {
+        if (delivery.origin().endpoint() != null) {
+          headers.addString("rdma.endpoint", delivery.origin().endpoint());
         }
       }
       case SEQUENCE -> {

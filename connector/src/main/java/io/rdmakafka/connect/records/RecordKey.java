@@ -11,16 +11,19 @@ public enum RecordKey {
   SENDER,
   CONNECTION,
   IMMEDIATE,
-  STREAM;
+  STREAM,
+  ENDPOINT;
 
   public SchemaAndValue of(Delivery delivery) {
-    return this == NONE ? SchemaAndValue.NULL : new SchemaAndValue(schema(), valueOf(delivery));
+    return this == NONE || (this == ENDPOINT && delivery.origin().endpoint() == null)
+        ? SchemaAndValue.NULL
+        : new SchemaAndValue(schema(), valueOf(delivery));
   }
 
   private @Nullable Schema schema() {
     return switch (this) {
       case NONE -> null;
-      case SENDER, CONNECTION -> Schema.STRING_SCHEMA;
+      case SENDER, CONNECTION, ENDPOINT -> Schema.STRING_SCHEMA;
       case IMMEDIATE -> Schema.OPTIONAL_INT64_SCHEMA;
       case STREAM -> Schema.OPTIONAL_STRING_SCHEMA;
     };
@@ -31,6 +34,7 @@ public enum RecordKey {
       case NONE -> null;
       case SENDER -> delivery.origin().ip();
       case CONNECTION -> delivery.origin().ipAndPort();
+      case ENDPOINT -> delivery.origin().endpoint();
       case IMMEDIATE -> delivery.hasImmediate() ? Long.valueOf(delivery.immediate()) : null;
       case STREAM -> delivery.batch() == null ? null : delivery.batch().stream();
     };

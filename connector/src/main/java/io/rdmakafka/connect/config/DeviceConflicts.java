@@ -1,0 +1,208 @@
+package io.rdmakafka.connect.config;
+
+import static io.rdmakafka.connect.config.Definition.BUFFER_SIZE;
+import static io.rdmakafka.connect.config.Definition.MAX_CONNECTIONS;
+import static io.rdmakafka.connect.config.Definition.TRANSPORT;
+import static io.rdmakafka.connect.config.DeviceDefinition.CHECKSUM;
+import static io.rdmakafka.connect.config.DeviceDefinition.CHECKSUM_FIELD;
+import static io.rdmakafka.connect.config.DeviceDefinition.CONTROL_ADDRESS;
+import static io.rdmakafka.connect.config.DeviceDefinition.CONTROL_PORT;
+import static io.rdmakafka.connect.config.DeviceDefinition.ENDPOINTS;
+import static io.rdmakafka.connect.config.DeviceDefinition.ENDPOINT_TYPE;
+import static io.rdmakafka.connect.config.DeviceDefinition.FRAME_LENGTH;
+import static io.rdmakafka.connect.config.DeviceDefinition.MULTICAST_GROUP;
+import static io.rdmakafka.connect.config.DeviceDefinition.QKEY;
+import static io.rdmakafka.connect.config.DeviceDefinition.RAW_PORTS;
+import static io.rdmakafka.connect.config.DeviceDefinition.RING_SLOTS;
+import static io.rdmakafka.connect.config.DeviceDefinition.SEQUENCE_FIELD;
+import static io.rdmakafka.connect.config.DeviceDefinition.SLOT_BYTES;
+import static io.rdmakafka.connect.config.DeviceDefinition.SLOT_FIELD;
+import static io.rdmakafka.connect.config.DeviceDefinition.TRAILER_BYTES;
+
+import io.rdmakafka.connect.device.DevicePlan;
+import io.rdmakafka.connect.device.Field;
+import io.rdmakafka.connect.device.FrameLength;
+import io.rdmakafka.connect.device.RingLayout;
+import io.rdmakafka.connect.device.RoutingHeader;
+import io.rdmakafka.connect.device.UdpPacket;
+import io.rdmakafka.transport.InletOptions;
+import io.rdmakafka.transport.TransportKind;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** The {@link Conflicts} among the settings for devices. */
+final class DeviceConflicts {
+  /** A transport has room for 64 regions, and each ring is one. */
+  private static final int MOST_IN_A_TASK = 48;
+
+  private final Settings settings;
+  private final DeviceSettings devices;
+  private final List<DevicePlan> plans;
+  private final BiConsumer<String, String> report;
+
+  DeviceConflicts(Settings settings, BiConsumer<String, String> report) {
+    this.settings = settings;
+    this.devices = settings.devices();
+    this.plans = devices.plans();
+    this.report = report;
+  }
+
+  void check() {
+    checkUse();
+    if (!plans.isEmpty()) {
+      checkPlacement();
+      checkDatagrams(InletOptions.Type.UD, RoutingHeader.LARGEST_PACKET);
+      checkDatagrams(InletOptions.Type.RAW, UdpPacket.LARGEST_PACKET);
+      checkSequence(devices.sequenceField());
+    }
+    RingLayout ring = devices.ring();
+    if (ring != null) {
+      checkSizes(ring);
+      checkFields(ring);
+    }
+  }
+
+  private void checkUse() {
+    boolean verbs = settings.transport() == TransportKind.VERBS;
+    onlyIf(verbs, TRANSPORT + "=verbs", ENDPOINTS, MULTICAST_GROUP, RAW_PORTS);
+    onlyIf(settings.has(CONTROL_PORT), CONTROL_PORT, ENDPOINTS, CONTROL_ADDRESS);
+    onlyIf(settings.has(ENDPOINTS), ENDPOINTS, ENDPOINT_TYPE, RING_SLOTS);
+    onlyIf(
+        !plans.isEmpty(),
+        "%s, %s or %s".formatted(ENDPOINTS, MULTICAST_GROUP, RAW_PORTS),
+        CONTROL_PORT,
+        SEQUENCE_FIELD);
+    onlyIf(has(InletOptions.Type.UD), ENDPOINT_TYPE + "=ud or " + MULTICAST_GROUP, QKEY);
+    onlyIf(devices.type() != InletOptions.Type.UD, ENDPOINT_TYPE + "=rc or uc", RING_SLOTS);
+    onlyIf(
+        settings.has(RING_SLOTS),
+        RING_SLOTS,
+        SLOT_BYTES,
+        SLOT_FIELD,
+        FRAME_LENGTH,
+        TRAILER_BYTES,
+        CHECKSUM_FIELD);
+    onlyIf(settings.has(CHECKSUM_FIELD), CHECKSUM_FIELD, CHECKSUM);
+  }
+
+  private void checkPlacement() {
+    Set<String> names = new HashSet<>();
+    plans.stream()
+        .filter(plan -> !names.add(plan.name()))
+        .findFirst()
+        .ifPresent(
+            plan ->
+                report.accept(
+                    plan.group() != null
+                        ? MULTICAST_GROUP
+                        : plan.udpPort() > 0 ? RAW_PORTS : ENDPOINTS,
+                    plan.name() + " is named twice. Each belongs to one task, so name it once."));
+    int most = Math.min(MOST_IN_A_TASK, settings.maxConnections());
+    if (settings.devicesInATask() > most) {
+      report.accept(
+          MAX_CONNECTIONS,
+          "A task would have %d endpoints, groups and UDP ports, but takes %d: at most %d, and each counts against %s. Raise that or tasks.max."
+              .formatted(settings.devicesInATask(), most, MOST_IN_A_TASK, MAX_CONNECTIONS));
+    }
+    Integer port = devices.controlPort();
+    if (port != null && port + settings.tasks() - 1 > 65535) {
+      report.accept(
+          CONTROL_PORT,
+          "%d tasks from %s=%d would pass port 65535. Lower the port or tasks.max."
+              .formatted(settings.tasks(), CONTROL_PORT, port));
+    }
+  }
+
+  private void checkDatagrams(InletOptions.Type type, int largest) {
+    if (has(type) && settings.bufferSize() < largest) {
+      report.accept(
+          BUFFER_SIZE,
+          "%s is %d, but a packet can take %d with its headers, and one that does not fit stops all the rest. Raise it to that."
+              .formatted(BUFFER_SIZE, settings.bufferSize(), largest));
+    }
+  }
+
+  private void checkSequence(@Nullable Field field) {
+    Field.Place place = field == null ? Field.Place.PAYLOAD : field.place();
+    if (place == Field.Place.TRAILER && plans.stream().anyMatch(plan -> plan.ring() == null)) {
+      report.accept(
+          SEQUENCE_FIELD,
+          "Only rings have a trailer. Put %s in the payload or the immediate."
+              .formatted(SEQUENCE_FIELD));
+    } else if (place == Field.Place.IMMEDIATE && has(InletOptions.Type.RAW)) {
+      report.accept(
+          SEQUENCE_FIELD, "UDP has no immediate. Put %s in the payload.".formatted(SEQUENCE_FIELD));
+    }
+  }
+
+  private void checkSizes(RingLayout ring) {
+    if (ring.bytes() > Integer.MAX_VALUE) {
+      report.accept(
+          RING_SLOTS,
+          "%d slots of %d bytes are %d MiB, but a ring must stay below 2 GiB. Lower %s or %s."
+              .formatted(
+                  ring.slots(), ring.slotBytes(), ring.bytes() >> 20, RING_SLOTS, SLOT_BYTES));
+    }
+    if (Math.max(1, ring.largestFrame()) > ring.room()) {
+      report.accept(
+          SLOT_BYTES,
+          "A slot of %d bytes has no room for a frame and a trailer of %d. Raise %s, or check %s."
+              .formatted(ring.slotBytes(), ring.trailerBytes(), SLOT_BYTES, FRAME_LENGTH));
+    } else if (ring.largestFrame() > settings.bufferSize()) {
+      report.accept(
+          BUFFER_SIZE,
+          "Each frame is copied into a buffer, and can have %d bytes, but %s is %d. Raise it to that."
+              .formatted(ring.largestFrame(), BUFFER_SIZE, settings.bufferSize()));
+    }
+  }
+
+  private void checkFields(RingLayout ring) {
+    Field slot = ring.slotField();
+    if (slot == null && devices.type() == InletOptions.Type.UC) {
+      report.accept(
+          SLOT_FIELD,
+          "On uc, one lost frame would shift the order of arrival for good. Set %s."
+              .formatted(SLOT_FIELD));
+    } else if (slot != null
+        && (slot.place() != Field.Place.IMMEDIATE || (1L << slot.bits()) < ring.slots())) {
+      report.accept(
+          SLOT_FIELD,
+          "%s must be bits of the immediate, and enough for %d slots. Widen it, or lower %s."
+              .formatted(SLOT_FIELD, ring.slots(), RING_SLOTS));
+    }
+    Field checksum = ring.checksumField();
+    if (checksum != null
+        && (checksum.place() == Field.Place.PAYLOAD || checksum.bits() != Integer.SIZE)) {
+      report.accept(
+          CHECKSUM_FIELD,
+          "%s must have 32 bits, in the trailer or the immediate.".formatted(CHECKSUM_FIELD));
+    }
+    checkInTrailer(ring, CHECKSUM_FIELD, checksum);
+    checkInTrailer(ring, SEQUENCE_FIELD, ring.sequenceField());
+    if (ring.length() instanceof FrameLength.InTrailer length) {
+      checkInTrailer(ring, FRAME_LENGTH, length.field());
+    }
+  }
+
+  private void checkInTrailer(RingLayout ring, String name, @Nullable Field field) {
+    if (field != null
+        && field.place() == Field.Place.TRAILER
+        && field.end() > ring.trailerBytes()) {
+      report.accept(
+          name,
+          "%s ends at byte %d of the trailer, but %s is %d. Move the first or raise the second."
+              .formatted(name, field.end(), TRAILER_BYTES, ring.trailerBytes()));
+    }
+  }
+
+  private boolean has(InletOptions.Type type) {
+    return plans.stream().anyMatch(plan -> plan.type() == type);
+  }
+
+  private void onlyIf(boolean holds, String condition, String... names) {
+    Conflicts.onlyIf(settings, report, holds, condition, names);
+  }
+}

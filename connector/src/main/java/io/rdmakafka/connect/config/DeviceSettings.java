@@ -1,0 +1,141 @@
+package io.rdmakafka.connect.config;
+
+import static io.rdmakafka.connect.config.DeviceDefinition.CHECKSUM;
+import static io.rdmakafka.connect.config.DeviceDefinition.CHECKSUM_FIELD;
+import static io.rdmakafka.connect.config.DeviceDefinition.CONTROL_ADDRESS;
+import static io.rdmakafka.connect.config.DeviceDefinition.CONTROL_PORT;
+import static io.rdmakafka.connect.config.DeviceDefinition.ENDPOINTS;
+import static io.rdmakafka.connect.config.DeviceDefinition.ENDPOINT_TYPE;
+import static io.rdmakafka.connect.config.DeviceDefinition.FRAME_LENGTH;
+import static io.rdmakafka.connect.config.DeviceDefinition.MULTICAST_GROUP;
+import static io.rdmakafka.connect.config.DeviceDefinition.QKEY;
+import static io.rdmakafka.connect.config.DeviceDefinition.RAW_PORTS;
+import static io.rdmakafka.connect.config.DeviceDefinition.RING_SLOTS;
+import static io.rdmakafka.connect.config.DeviceDefinition.SEQUENCE_FIELD;
+import static io.rdmakafka.connect.config.DeviceDefinition.SLOT_BYTES;
+import static io.rdmakafka.connect.config.DeviceDefinition.SLOT_FIELD;
+import static io.rdmakafka.connect.config.DeviceDefinition.TRAILER_BYTES;
+
+import io.rdmakafka.connect.device.Checksum;
+import io.rdmakafka.connect.device.DevicePlan;
+import io.rdmakafka.connect.device.Field;
+import io.rdmakafka.connect.device.FrameLength;
+import io.rdmakafka.connect.device.RingLayout;
+import io.rdmakafka.transport.InletOptions;
+import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.jspecify.annotations.Nullable;
+
+/** The settings for devices, typed. {@link DeviceDefinition} says what each means. */
+public final class DeviceSettings {
+  static final String NAME = "up to 64 letters, digits, underscores and hyphens";
+
+  private final AbstractConfig values;
+
+  DeviceSettings(AbstractConfig values) {
+    this.values = values;
+  }
+
+  /** Those of the whole connector. */
+  public List<DevicePlan> plans() {
+    List<DevicePlan> plans = new ArrayList<>();
+    RingLayout ring = ring();
+    values
+        .getList(ENDPOINTS)
+        .forEach(name -> plans.add(new DevicePlan(name, type(), ring, null, 0)));
+    values.getList(MULTICAST_GROUP).forEach(ip -> plans.add(DevicePlan.ofGroup(parseGroup(ip))));
+    values.getList(RAW_PORTS).forEach(port -> plans.add(DevicePlan.ofUdpPort(parsePort(port))));
+    return plans;
+  }
+
+  /** Each plan belongs to exactly one task. */
+  public List<DevicePlan> plansOf(int task, int tasks) {
+    List<DevicePlan> all = plans();
+    return IntStream.range(0, all.size())
+        .filter(i -> i % tasks == task)
+        .mapToObj(all::get)
+        .toList();
+  }
+
+  public @Nullable Integer controlPort() {
+    return values.getInt(CONTROL_PORT);
+  }
+
+  public AddressPattern controlAddress() {
+    return AddressPattern.parse(Objects.requireNonNullElse(values.getString(CONTROL_ADDRESS), ""));
+  }
+
+  public int qkey() {
+    return parseQkey(values.getString(QKEY));
+  }
+
+  public @Nullable Field sequenceField() {
+    return field(SEQUENCE_FIELD);
+  }
+
+  InletOptions.Type type() {
+    return Choice.parse(InletOptions.Type.class, values.getString(ENDPOINT_TYPE));
+  }
+
+  @Nullable RingLayout ring() {
+    Integer slots = values.getInt(RING_SLOTS);
+    if (slots == null) {
+      return null;
+    }
+    int trailer = values.getInt(TRAILER_BYTES);
+    long byDefault = (long) values.getInt(Definition.BUFFER_SIZE) + trailer;
+    return new RingLayout(
+        slots,
+        Objects.requireNonNullElse(
+            values.getInt(SLOT_BYTES), (int) Math.min(byDefault, Integer.MAX_VALUE)),
+        trailer,
+        field(SLOT_FIELD),
+        FrameLength.parse(values.getString(FRAME_LENGTH)),
+        field(CHECKSUM_FIELD),
+        Choice.parse(Checksum.class, values.getString(CHECKSUM)),
+        sequenceField());
+  }
+
+  static @Nullable Field parseField(String text) {
+    return text.isEmpty() ? null : Field.parse(text);
+  }
+
+  static String parseName(String text) {
+    if (!text.matches("[\\w-]{1,64}")) {
+      throw new IllegalArgumentException("A name has " + NAME + ".");
+    }
+    return text;
+  }
+
+  static InetAddress parseGroup(String text) {
+    InetAddress group = AddressPattern.parseIp(text);
+    if (!group.isMulticastAddress()) {
+      throw new IllegalArgumentException("Give a multicast address, such as 239.1.2.3.");
+    }
+    return group;
+  }
+
+  static int parsePort(String text) {
+    if (!text.matches("[1-9]\\d{0,4}") || Integer.parseInt(text) > 65535) {
+      throw new IllegalArgumentException("A port is from 1 to 65535.");
+    }
+    return Integer.parseInt(text);
+  }
+
+  /** Keys with the highest bit set are kept for privileged programs. */
+  static int parseQkey(String text) {
+    if (!text.matches("0[xX]\\p{XDigit}{1,8}|0|[1-9]\\d{0,9}")
+        || Long.decode(text) > Integer.MAX_VALUE) {
+      throw new IllegalArgumentException("Give a number from 0 to 0x7fffffff.");
+    }
+    return Integer.decode(text);
+  }
+
+  private @Nullable Field field(String name) {
+    return parseField(Objects.requireNonNullElse(values.getString(name), ""));
+  }
+}

@@ -1,0 +1,37 @@
+package io.rdmakafka.connect.receive;
+
+import static io.rdmakafka.connect.config.DeviceDefinition.CONTROL_ADDRESS;
+import static io.rdmakafka.connect.config.DeviceDefinition.CONTROL_PORT;
+
+import io.rdmakafka.connect.config.Settings;
+import io.rdmakafka.connect.control.ControlServer;
+import io.rdmakafka.connect.control.Endpoints;
+import io.rdmakafka.connect.metrics.Meters;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+
+/** Opens a task's control port where the settings say. */
+final class ControlPort {
+  private ControlPort() {}
+
+  /** Returns null if it is off. Throws a {@link ConnectException} with the cause and the fix. */
+  static @Nullable ControlServer open(
+      Settings settings, int taskIndex, Endpoints endpoints, Meters meters) {
+    Integer first = settings.devices().controlPort();
+    if (first == null) {
+      return null;
+    }
+    try {
+      InetSocketAddress address =
+          new InetSocketAddress(
+              LocalAddresses.chooseAny(settings.devices().controlAddress()), first + taskIndex);
+      return new ControlServer(address, settings, endpoints, meters, ControlServer.DEADLINE);
+    } catch (IOException e) {
+      throw new ConnectException(
+          "Cannot open control port %d (%s). Change %s or %s; task i takes that port plus i."
+              .formatted(first + taskIndex, e.getMessage(), CONTROL_ADDRESS, CONTROL_PORT));
+    }
+  }
+}
