@@ -24,13 +24,12 @@ final class ClassArchives {
   synchronized String flagFor(String classPath) throws IOException, InterruptedException {
     boolean first = names.putIfAbsent(classPath, "classes-" + names.size()) == null;
     String name = Objects.requireNonNull(names.get(classPath));
-    // In the guest's memory, since a write to the host for each class would be slow.
+    // In the guest's memory, since each write to the host, and each page read from it, is slow.
     String list = "/run/tmp/" + name;
     if (first) {
       return "-XX:DumpLoadedClassList=" + list;
     }
     Path archive = guest.folder.resolve(name + ".jsa");
-    String flag = "-XX:SharedArchiveFile=" + archive;
     if (!Files.exists(archive)) {
       // The first JVM may not have begun, or may be in the middle of a line.
       String classes = guest.run("bash", "-c", "touch $0; cat $0", list);
@@ -41,10 +40,11 @@ final class ClassArchives {
           host.javaProgram(),
           "-Xshare:dump",
           "-XX:SharedClassListFile=" + whole,
-          flag,
+          "-XX:SharedArchiveFile=" + archive,
           "-cp",
           classPath);
+      guest.run("cp", archive.toString(), list + ".jsa");
     }
-    return flag;
+    return "-XX:SharedArchiveFile=" + list + ".jsa";
   }
 }

@@ -89,12 +89,12 @@ public final class Guest extends Machine {
   }
 
   @Override
-  protected int serverPort() {
+  public int serverPort() {
     return exposedPorts.remove();
   }
 
   @Override
-  protected String serverAddress() {
+  public String serverAddress() {
     return "203.0.113.15";
   }
 

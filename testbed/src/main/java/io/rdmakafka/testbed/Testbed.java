@@ -85,6 +85,12 @@ public final class Testbed implements AutoCloseable {
   public Guest bootGuest() throws IOException, InterruptedException {
     Guest guest = add(shared -> new Guest(shared, host, broker));
     guest.awaitBoot();
+    // The shared folder is not cached, so each class would be a trip to the host.
+    guest.run(
+        "bash",
+        "-ec",
+        "cp -r \"$0\" /run/plugins; mount --bind /run/plugins \"$0\"",
+        plugins.toString());
     return guest;
   }
 
