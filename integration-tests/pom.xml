@@ -122,6 +122,21 @@
               </arguments>
             </configuration>
           </execution>
+          <execution>
+            <id>build-emulator</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <skip>${skipITs}</skip>
+              <executable>bash</executable>
+              <arguments>
+                <argument>-ec</argument>
+                <argument>cmake -S emulator -B target/emulator; cmake --build target/emulator</argument>
+              </arguments>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>

@@ -1,4 +1,4 @@
-# The checks of the transport's and the sender's C. Sourced, not run. Each takes a scratch folder.
+# The checks of the project's C. Sourced, not run. Each takes a scratch folder.
 # shellcheck shell=bash
 
 require_c_check_packages() {
@@ -8,7 +8,7 @@ require_c_check_packages() {
 }
 
 c_files() {
-  find native/src sender/c -name target -prune -o -name '*.[ch]' -print | sort
+  find native/src sender/c integration-tests/emulator -name target -prune -o -name '*.[ch]' -print | sort
 }
 
 # Usage: build SOURCE_FOLDER BUILD_FOLDER [CMAKE_OPTION]...
@@ -20,7 +20,7 @@ build() {
 # Usage: tidy SOURCE_FOLDER BUILD_FOLDER
 tidy() {
   c_files | grep "^$1/.*\.c$" |
-    xargs -P "$(nproc)" -n 1 clang-tidy --quiet -p "$2" 2> >(grep -Ev 'warnings? generated' >&2)
+    xargs -P "$(nproc)" -n 1 nice -n 19 clang-tidy --quiet -p "$2" 2> >(grep -Ev 'warnings? generated' >&2)
 }
 
 # Older sanitizers cannot place their shadow memory among a new kernel's random addresses.
@@ -44,12 +44,19 @@ check_c_on_fabric() {
   build native "$1/transport" -DRKT_CHECKS=ON -DRKT_JAVA_HOME="$JAVA_HOME"
   build_sender_with_asan "$1"
   build sender/c "$1/tsan" -DRDMAKAFKA_TESTS=ON -DCMAKE_C_FLAGS=-fsanitize=thread
-  tidy native "$1/transport"
-  tidy sender/c "$1/asan"
+  sanitized "$1/transport/raw_test"
   sanitized "$1/transport/rkt_test" fabric 127.0.0.1
   sanitized "$1/asan/rdmakafka_test" fabric 127.0.0.1
   sanitized "$1/tsan/rdmakafka_test" fabric 127.0.0.1
   fuzz_sender "$1" -seed=1 -runs=100000 2>&1 | grep -v '# Uses: '
+}
+
+# Needs the builds of check_c_on_fabric.
+lint_c() {
+  cmake -S integration-tests/emulator -B "$1/emulator" >/dev/null
+  tidy integration-tests/emulator "$1/emulator"
+  tidy native "$1/transport"
+  tidy sender/c "$1/asan"
 }
 
 check_c_on_verbs() {

@@ -1,5 +1,6 @@
 package io.rdmakafka.it;
 
+@LongRun
 class AtLeastOnceClusterIT extends ClusterFaults {
   AtLeastOnceClusterIT() {
     super("worker-distributed.properties", "streams.json", false);

@@ -75,9 +75,13 @@ abstract class Cluster {
     return site.machine() instanceof Guest;
   }
 
-  /** The guest is slow, so it does a tenth unless {@code scripts/test --long} asks for all. */
+  /** The guest is slow, so it does less unless {@code scripts/test --long} asks for all. */
+  public boolean runsInFull() {
+    return !isEmulated() || Boolean.getBoolean("long");
+  }
+
   int tenthIfEmulated(int amount) {
-    return isEmulated() && !Boolean.getBoolean("long") ? amount / 10 : amount;
+    return runsInFull() ? amount : amount / 10;
   }
 
   /** A path that both machines can use. */

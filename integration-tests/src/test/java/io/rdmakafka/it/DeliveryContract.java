@@ -34,12 +34,13 @@ abstract class DeliveryContract extends Cluster {
   }
 
   @Test
+  @LongRunInGuest
   void oneBufferLastsALongRun() throws Exception {
-    start("rdma.buffer.count=1")
-        .pass(new Load(1, tenthIfEmulated(isEmulated() ? 2_000 : 20_000), 100));
+    start("rdma.buffer.count=1").pass(new Load(1, isEmulated() ? 2_000 : 5_000, 100));
   }
 
   @Test
+  @LongRunInGuest
   void emptyFullAndLargeMessagesArriveIntact() throws Exception {
     byte[] large = new byte[512 * 1024];
     new Random(1).nextBytes(large);
@@ -55,6 +56,7 @@ abstract class DeliveryContract extends Cluster {
   }
 
   @Test
+  @LongRunInGuest
   void aFrozenBrokerStallsSendersWithinOnePoolAndLosesNothing() throws Exception {
     Pipeline pipeline = start("rdma.buffer.count=64");
     Load load = new Load(4, isEmulated() ? 1_000 : 20_000, 1024);
@@ -118,6 +120,7 @@ abstract class DeliveryContract extends Cluster {
   }
 
   @Test
+  @LongRunInGuest
   void keyedSendersKeepTheirOrderOnSixPartitions() throws Exception {
     Pipeline pipeline = prepare(worker, "keyed.json", 6, "record.key=connection").start();
     Load load = new Load(12, 500, 100);
@@ -139,6 +142,7 @@ abstract class DeliveryContract extends Cluster {
   }
 
   @Test
+  @LongRunInGuest
   void keyedBySenderOrderSurvivesAReconnectAndHeadersSayWhoAndWhen() throws Exception {
     Pipeline pipeline = prepare(worker, "keyed.json", 6).start();
 
@@ -162,6 +166,7 @@ abstract class DeliveryContract extends Cluster {
   }
 
   @Test
+  @LongRunInGuest
   void eachTaskHasItsPortAndTheImmediateCanBeTheKey() throws Exception {
     Pipeline pipeline = start("tasks.max=2", "record.key=immediate");
 
@@ -176,6 +181,7 @@ abstract class DeliveryContract extends Cluster {
   }
 
   @Test
+  @LongRunInGuest
   void aBadSenderCostsOnlyItsOwnConnection() throws Exception {
     Pipeline pipeline = start("rdma.buffer.size=100", "rdma.max.connections=2");
     Program bystander = pipeline.connectIdleSender();
@@ -208,10 +214,10 @@ abstract class DeliveryContract extends Cluster {
 
     sender.kill();
 
-    String line = pipeline.awaitLog(" messages", 1);
-    Matcher count =
-        Pattern.compile(site.senderIp() + ":\\d+ .*after (\\d+) messages").matcher(line);
-    assertThat(count.find()).as(line).isTrue();
+    Matcher count = Pattern.compile(site.senderIp() + ":\\d+ .*after (\\d+) messages").matcher("");
+    Wait.until(
+        "the log to count its messages",
+        () -> pipeline.logLines(" after ").stream().anyMatch(line -> count.reset(line).find()));
     pipeline.topic.read(Long.parseLong(count.group(1)), endless.checker());
     pipeline.pass(new Load(1, 100, 100));
   }

@@ -53,6 +53,7 @@ class DemoIT {
   }
 
   @Test
+  @LongRun
   void killsTheWorkerInMidRunAndLosesNothing() throws Exception {
     startDemo("--kill-worker");
     assertThat(demo.waitFor()).as(output()).isZero();

@@ -28,6 +28,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Streams on fabric, and what does not depend on the transport. */
 class FabricStreamIT extends StreamContract {
   @Test
+  @LongRun
   void tenKillsLoseNothing() throws Exception {
     Map<String, String> settings = new HashMap<>(quickFailover());
     settings.put("offset.flush.interval.ms", "500");

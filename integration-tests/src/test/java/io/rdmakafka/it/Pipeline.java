@@ -3,6 +3,7 @@ package io.rdmakafka.it;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.rdmakafka.sender.SenderBuilder;
 import io.rdmakafka.sender.StreamSender;
+import io.rdmakafka.testbed.Guest;
 import io.rdmakafka.testbed.Ports;
 import io.rdmakafka.testbed.Program;
 import io.rdmakafka.testbed.Project;
@@ -47,6 +48,10 @@ final class Pipeline implements AutoCloseable {
     this.worker = worker;
     logStart = worker.log().length();
     config = site.connectorConfig(Project.config(file), name, port);
+    if (site.machine() instanceof Guest) {
+      // Each retry sends all in flight again, with the processors that the worker needs.
+      config.put("rdma.rnr.delay.ms", "10");
+    }
     // Timestamps then say when Kafka had a record, by the clock of the tests.
     Map<String, String> topicSettings =
         new HashMap<>(Map.of("message.timestamp.type", "LogAppendTime"));

@@ -33,6 +33,22 @@ class SoftRoceIT extends Cluster {
 
   @Nested
   @Order(1)
+  class Devices extends SoftRoceDevices {
+    Devices() {
+      borrow(SoftRoceIT.this);
+    }
+  }
+
+  @Nested
+  @Order(2)
+  class DeviceLosses extends SoftRoceDeviceLosses {
+    DeviceLosses() {
+      borrow(SoftRoceIT.this);
+    }
+  }
+
+  @Nested
+  @Order(3)
   class Payloads extends PayloadContract {
     Payloads() {
       borrow(SoftRoceIT.this);
@@ -40,7 +56,7 @@ class SoftRoceIT extends Cluster {
   }
 
   @Nested
-  @Order(2)
+  @Order(4)
   class Delivery extends SoftRoceDelivery {
     Delivery() {
       borrow(SoftRoceIT.this);
@@ -48,7 +64,7 @@ class SoftRoceIT extends Cluster {
   }
 
   @Nested
-  @Order(3)
+  @Order(5)
   class Streams extends SoftRoceStreams {
     Streams() {
       borrow(SoftRoceIT.this);
@@ -56,7 +72,7 @@ class SoftRoceIT extends Cluster {
   }
 
   @Nested
-  @Order(4)
+  @Order(6)
   class Faults extends SoftRoceFaults {
     Faults() {
       borrow(SoftRoceIT.this);
@@ -64,7 +80,7 @@ class SoftRoceIT extends Cluster {
   }
 
   @Nested
-  @Order(5)
+  @Order(7)
   class Doctor extends SoftRoceDoctor {
     Doctor() {
       borrow(SoftRoceIT.this);

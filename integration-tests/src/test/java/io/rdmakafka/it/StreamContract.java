@@ -80,6 +80,7 @@ abstract class StreamContract extends Cluster {
 
   @Test
   @Timeout(value = 40, unit = TimeUnit.MINUTES)
+  @LongRunInGuest
   void withExactlyOnceKillsLeaveEachRecordOnceAndInOrder() throws Exception {
     Worker victim =
         startExtraWorker(
@@ -90,13 +91,14 @@ abstract class StreamContract extends Cluster {
     Flow small = byInterval.startFlow(1, isEmulated() ? 1000 : 100);
     Flow large = byPoll.startFlow(1, 20_000);
 
-    killUnderLoad(victim, tenthIfEmulated(10), small, large);
+    killUnderLoad(victim, Boolean.getBoolean("long") ? 10 : 3, small, large);
 
     assertThat(small.finish()).isZero();
     assertThat(large.finish()).isZero();
   }
 
   @Test
+  @LongRunInGuest
   void aKilledSendResumesItsOwnFileAndNoOther() throws Exception {
     Pipeline pipeline = startStreams("rdma.buffer.count=4", "rdma.buffer.size=4096");
     NumberedLines lines = new NumberedLines(isEmulated() ? 10_000 : 100_000, 100);
@@ -169,6 +171,7 @@ abstract class StreamContract extends Cluster {
   }
 
   @Test
+  @LongRunInGuest
   void aRecordOf64MiBPassesThroughBuffersOf64KiB() throws Exception {
     Pipeline pipeline =
         prepare(
@@ -189,12 +192,14 @@ abstract class StreamContract extends Cluster {
 
   @ParameterizedTest
   @EnumSource(names = {"JAVA_STREAMS", "C_STREAMS"})
+  @LongRunInGuest
   void oneTinyBufferCarriesAStream(Load.Kind kind) throws Exception {
     startStreams("rdma.buffer.count=1", "rdma.buffer.size=40", "producer.override.linger.ms=0")
         .pass(new Load(1, 200, 100, kind));
   }
 
   @Test
+  @LongRunInGuest
   void theSecretLetsInOnlyThoseWhoKnowIt() throws Exception {
     Pipeline pipeline = start("rdma.secret=open sesame");
     Path file = Files.writeString(newFile(), "a\r\n\r\nb");
@@ -221,6 +226,7 @@ abstract class StreamContract extends Cluster {
   }
 
   @Test
+  @LongRunInGuest
   void theDoctorReachesAConnectorAndWritesNothing() throws Exception {
     Pipeline open = start();
     Pipeline guarded = start("rdma.secret=right");

@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.16)
+project(emulator C)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-O2 -Wall -Wextra -Wconversion -Wshadow -Werror)
+
+add_executable(emulator card.c designs.c main.c)
+target_link_libraries(emulator ibverbs z)

@@ -1,0 +1,218 @@
+package io.rdmakafka.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.rdmakafka.testbed.Program;
+import io.rdmakafka.testbed.Project;
+import io.rdmakafka.testbed.Worker;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** Each kind of device, from the shipped configs, with the faults that lose nothing. */
+abstract class SoftRoceDevices extends DeviceCluster {
+  private static final Duration OUTAGE = Duration.ofSeconds(20);
+
+  @Test
+  void rogueIsConnectedByTheCommandAndKeepsItsImmediates() throws Exception {
+    Pipeline pipeline = start(control, "device-rogue.json");
+    Emulator device = emulate("rogue");
+    JsonNode peer = new ObjectMapper().readTree(device.arm(endpointCommand("show", "fpga")));
+
+    device.send(100); // Too early, so the card has to send these again.
+    endpointCommand(
+        "connect",
+        "fpga",
+        "--gid=" + site.senderIp(),
+        "--qpn=" + peer.get("qpn"),
+        "--psn=0xfffff0",
+        "--dscp=26");
+
+    long[] next = {0};
+    pipeline.topic.read(
+        100,
+        record -> {
+          long number = next[0]++;
+          assertThat(device.check(record)).isEqualTo(number);
+          assertThat(header(record, "rdma.immediate"))
+              .isEqualTo("" + ((number << 8) | (number % 4)));
+        });
+  }
+
+  @Test
+  void holoscanGoesRoundItsRingAndIsNeverTransmittedTo() throws Exception {
+    Pipeline pipeline = start(control, "device-holoscan.json");
+    String packetsSent = packetsSent();
+    // This way round, the endpoint has the device's address before the device has anything.
+    JsonNode endpoint = control.connect("camera", "{\"gid\": \"::ffff:" + site.senderIp() + "\"}");
+    Emulator device = emulate("holoscan");
+    device.arm(endpoint);
+
+    for (int first = 0; first < 24; first += 12) { // Too few at a time to lap the ring.
+      device.send(12);
+      expect(pipeline, device, "camera", first, 12);
+    }
+
+    assertThat(control.count("camera", "sequence-missing")).isZero();
+    assertThat(packetsSent()).isEqualTo(packetsSent);
+  }
+
+  @Test
+  void aFrozenBrokerStallsSendsAndRingsOnRcAndNoFrameIsLostOrTorn() throws Exception {
+    String small = "rdma.buffer.count=16";
+    Pipeline sends = start(control, "device-rogue.json", small);
+    Pipeline ring = start(secondControl, "device-feroce.json", small);
+    Emulator rogue = connect(emulate("rogue"), control, "fpga");
+    Emulator feroce = connect(emulate("feroce"), secondControl, "qp1");
+    rogue.send(20);
+    feroce.send(20);
+    expect(sends, rogue, "fpga", 0, 20);
+    expect(ring, feroce, "qp1", 0, 20);
+
+    Program broker = testbed.broker().program();
+    broker.signal("STOP");
+    try {
+      rogue.send(40);
+      feroce.send(40);
+      Thread.sleep(OUTAGE.toMillis()); // The fault's length, and no wait for anything.
+      assertThat(rogue.sent()).isBetween(21L, 20L + 16);
+      assertThat(feroce.sent()).isBetween(21L, 20L + 16);
+    } finally {
+      broker.signal("CONT");
+    }
+
+    expect(sends, rogue, "fpga", 20, 40);
+    expect(ring, feroce, "qp1", 20, 40);
+  }
+
+  @Test
+  void anRcDeviceCannotComeRoundToASlotThatIsNotCopied() throws Exception {
+    Pipeline pipeline = start(control, "device-feroce.json", "rdma.ring.slots=4");
+    Emulator device = connect(emulate("feroce"), control, "qp0");
+
+    worker.program().signal("STOP");
+    try {
+      device.send(30);
+      device.program.awaitWhileRunning("three frames", () -> device.sent() >= 3);
+      assertThat(device.sent()).isEqualTo(3);
+    } finally {
+      worker.program().signal("CONT");
+    }
+
+    expect(pipeline, device, "qp0", 0, 30);
+  }
+
+  @Test
+  void sendsOnUcShareATaskWithAPlainSender() throws Exception {
+    Pipeline pipeline =
+        start(
+            control,
+            "verbs.json",
+            "rdma.endpoints=adc",
+            "rdma.endpoint.type=uc",
+            "rdma.buffer.size=4096");
+    Emulator device = connect(emulate("uc-send"), control, "adc");
+
+    device.send(40); // Far more than a connection's floor.
+    expect(pipeline, device, "adc", 0, 40);
+
+    pipeline.track(
+        site.machine()
+            .start(
+                "rdma_client",
+                List.of("rdma_client", "-s", site.receiverIp(), "-p", "" + pipeline.port)));
+    assertThat(pipeline.topic.read(1).get(0).key()).isNull();
+  }
+
+  @Test
+  void twoConnectorsOnOneGroupBothGetEachDatagramOnce() throws Exception {
+    String pool = "rdma.buffer.count=256";
+    Pipeline first = prepare(worker, "device-multicast.json", 1, pool).start();
+    Pipeline second =
+        prepare(
+                worker,
+                "device-multicast.json",
+                1,
+                pool,
+                "rdma.multicast.group=239.1.2.4,239.1.2.3",
+                "tasks.max=2")
+            .start();
+    first.awaitLog("has joined its group", 3);
+    Emulator device = emulate("datagram");
+    device.tell("arm 239.1.2.3 16777215 " + 0x01234567);
+
+    device.sendAll(40, "");
+
+    expect(first, device, "239.1.2.3", 0, 40);
+    expect(second, device, "239.1.2.3", 0, 40);
+    assertThat(second.topic.size()).isEqualTo(40);
+  }
+
+  @Test
+  void theExampleScriptArmsTheDeviceAgainAfterARestartAndAfterAFailure() throws Exception {
+    Pipeline pipeline =
+        start(control, "device-rogue.json", "rdma.secret=tin lantern", "rdma.buffer.count=64");
+    Emulator device = emulate("rogue");
+    pipeline.track(
+        site.machine()
+            .start(
+                "rearm",
+                List.of(
+                    "env",
+                    "RDMA_KAFKA_SECRET=tin lantern",
+                    Project.config("rearm.py").toString(),
+                    guest().serverAddress() + ":" + control.port(),
+                    "fpga",
+                    "--arm=bash -c '" + device.scriptThatTells("arm $RDMA_GID $RDMA_QPN") + "'",
+                    "--start=bash -c '" + device.scriptThatTells("send 20") + "'")));
+    expect(pipeline, device, "fpga", 0, 20);
+
+    pipeline.restartTask();
+    expect(pipeline, device, "fpga", 20, 20);
+
+    device.tell("send 1 oversized");
+    assertThat(pipeline.awaitLog("Endpoint fpga has failed", 1)).contains("raise rdma.buffer.size");
+    expect(pipeline, device, "fpga", 40, 20);
+  }
+
+  /** The recipe in docs/devices.md. Each of the guest's two cards stands for one host. */
+  @Test
+  @LongRun
+  void aCaptureHostWithAWorkerOfItsOwnLeavesTheOthersEndpointsAlone() throws Exception {
+    String pool = "rdma.buffer.count=64";
+    Pipeline here = start(control, "device-rogue.json", pool, "rdma.endpoints=east");
+    Emulator east = connect(emulate("rogue"), control, "east");
+
+    Worker other = startExtraWorker(new Worker.Launch("worker-standalone.properties", false));
+    start(
+        other,
+        secondControl,
+        "device-rogue.json",
+        pool,
+        "rdma.endpoints=west",
+        "topic=" + here.name,
+        "rdma.listen.address=" + site.senderIp());
+    Emulator west = connect(emulate("rogue", site.receiverIp()), secondControl, "west");
+    west.send(20);
+    expect(here, west, "west", 0, 20);
+    other.program().kill();
+
+    east.send(20);
+    expect(here, east, "east", 0, 20);
+  }
+
+  private JsonNode endpointCommand(String... words) throws IOException, InterruptedException {
+    List<String> arguments = new ArrayList<>(List.of("endpoint"));
+    arguments.addAll(List.of(words));
+    arguments.add("--control=127.0.0.1:" + control.port());
+    return new ObjectMapper().readTree(testbed.host().startCli(arguments).awaitSuccess());
+  }
+
+  private String packetsSent() throws IOException, InterruptedException {
+    return site.machine().run("cat", "/sys/class/infiniband/rxea/ports/1/hw_counters/sent_pkts");
+  }
+}
