@@ -69,12 +69,14 @@ abstract class SoftRoceFaults extends Cluster {
   void theLinkGoesDownAndUp() throws Exception {
     Flow flow = startFlow();
 
-    shell("ip link set port-a down");
+    // Soft-RoCE stops a queue pair whose packet the interface refuses, rdma_cm's own included, and
+    // the interface refuses them just after it loses its carrier. So they are dropped before that.
+    shell("tc qdisc add dev va root netem loss 100%; ip link set port-a down");
     try {
       pipeline.awaitLog("The RDMA port went down", 1);
       pipeline.awaitLog("Dropped sender", 1);
     } finally {
-      shell("ip link set port-a up");
+      shell("ip link set port-a up; tc qdisc del dev va root");
     }
     pipeline.awaitLog("The RDMA port is up again", 1);
 
