@@ -162,12 +162,15 @@ abstract class SoftRoceDeviceLosses extends DeviceCluster {
     device.sendAll(1, "");
     expect(pipeline, device, name, 0, 1);
 
-    device.sendAll(400, "");
-    worker.program().signal("STOP");
-    try {
-      device.sendAll(400, "");
-    } finally {
-      worker.program().signal("CONT");
+    // The first burst only laps a ring. The second also uses up all of its receives.
+    for (int burst : new int[] {40, 400}) {
+      worker.program().signal("STOP");
+      try {
+        device.sendAll(burst, "");
+      } finally {
+        worker.program().signal("CONT");
+      }
+      device.sendAll(100, "");
     }
     pipeline.pause();
     for (int burst = 0; burst < 8; burst++) {
