@@ -1,9 +1,12 @@
 package io.rdmakafka.testbed;
 
 import static java.lang.management.ManagementFactory.getPlatformMXBean;
+import static java.lang.management.ManagementFactory.getPlatformMXBeans;
 
 import java.io.IOException;
 import java.lang.management.MemoryMXBean;
+import java.lang.management.MemoryPoolMXBean;
+import java.lang.management.MemoryType;
 import java.lang.management.ThreadInfo;
 import java.lang.management.ThreadMXBean;
 import java.util.Arrays;
@@ -17,6 +20,7 @@ import javax.management.remote.JMXServiceURL;
 public final class Vitals implements AutoCloseable {
   private final JMXConnector connector;
   private final MemoryMXBean memory;
+  private final List<MemoryPoolMXBean> pools;
   private final ThreadMXBean threads;
 
   @SuppressWarnings("BanJNDI") // The other end is our own worker, on loopback.
@@ -25,6 +29,7 @@ public final class Vitals implements AutoCloseable {
         JMXConnectorFactory.connect(
             new JMXServiceURL("service:jmx:rmi:///jndi/rmi://127.0.0.1:" + port + "/jmxrmi"));
     memory = getPlatformMXBean(connector.getMBeanServerConnection(), MemoryMXBean.class);
+    pools = getPlatformMXBeans(connector.getMBeanServerConnection(), MemoryPoolMXBean.class);
     threads = getPlatformMXBean(connector.getMBeanServerConnection(), ThreadMXBean.class);
   }
 
@@ -41,10 +46,16 @@ public final class Vitals implements AutoCloseable {
         "-XX:MarkSweepDeadRatio=0");
   }
 
-  /** Collects garbage, and returns the bytes that are left. */
+  /**
+   * Collects garbage, and returns the bytes that were left then. The heap in use a moment later
+   * would also count the megabytes that each running thread reserves at a time.
+   */
   public long liveHeap() {
     memory.gc();
-    return memory.getHeapMemoryUsage().getUsed();
+    return pools.stream()
+        .filter(pool -> pool.getType() == MemoryType.HEAP)
+        .mapToLong(pool -> pool.getCollectionUsage().getUsed())
+        .sum();
   }
 
   public List<String> threadNames() {
