@@ -66,7 +66,7 @@ final class ConnectionLog {
                   : Metric.CONNECTIONS_DROPPED_PROTOCOL_TOTAL,
               close.reason()));
     } else {
-      refused(counterOfRefusal(close), connection.toString(), close.reason());
+      refused(counterOfRefusal(connection, close), connection.toString(), close.reason());
     }
   }
 
@@ -102,6 +102,10 @@ final class ConnectionLog {
         .formatted(settings.poolPlan().maxConnections(), MAX_CONNECTIONS);
   }
 
+  Fault noPlace() {
+    return new Fault(Metric.CONNECTIONS_REFUSED_FULL_TOTAL, full());
+  }
+
   Fault silence() {
     return new Fault(
         Metric.CONNECTIONS_DROPPED_SILENT_TOTAL,
@@ -128,12 +132,12 @@ final class ConnectionLog {
                 : "The sender did not finish its part.");
   }
 
-  private Metric counterOfRefusal(Frame.Close close) {
-    if (close.code() == CloseCode.WRONG_SECRET) {
-      return Metric.CONNECTIONS_REFUSED_DENIED_TOTAL;
+  private static Metric counterOfRefusal(Connection connection, Frame.Close close) {
+    if (connection.fault != null) {
+      return connection.fault.counter();
     }
-    return close.reason().equals(full())
-        ? Metric.CONNECTIONS_REFUSED_FULL_TOTAL
+    return close.code() == CloseCode.WRONG_SECRET
+        ? Metric.CONNECTIONS_REFUSED_DENIED_TOTAL
         : Metric.CONNECTIONS_REFUSED_HANDSHAKE_TOTAL;
   }
 

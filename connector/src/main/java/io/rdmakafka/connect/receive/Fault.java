@@ -2,5 +2,5 @@ package io.rdmakafka.connect.receive;
 
 import io.rdmakafka.connect.metrics.Metric;
 
-/** Why a connection was dropped: where that counts, and in words. */
+/** Why a connection was refused or dropped: where that counts, and in words. */
 record Fault(Metric counter, String reason) {}

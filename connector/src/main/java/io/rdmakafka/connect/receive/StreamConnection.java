@@ -115,7 +115,8 @@ final class StreamConnection extends Connection {
         endpoint.disconnect();
       }
     } else if (state == State.ACCEPTED && graceOver) {
-      session.close(CloseCode.RETRY, dock.log.full());
+      fault = dock.log.noPlace();
+      session.close(CloseCode.RETRY, fault.reason());
     } else if (handshake.millisSinceChange(this, nowMillis)
         >= dock.settings.handshakeTimeout().toMillis()) {
       boolean waitsForKafka = state == State.CLAIMING;
