@@ -90,8 +90,7 @@ abstract class Connection extends Borrower {
 
   @Override
   protected void post(int slot) throws TransportException {
-    SlotMemory memory = dock.memory;
-    endpoint.receive(memory.region(), memory.offsetOf(slot), memory.slotSize(), slot);
+    dock.memory.post(slot, endpoint);
   }
 
   /** For the log. */

@@ -3,6 +3,7 @@ package io.rdmakafka.connect.receive;
 import io.rdmakafka.connect.control.EndpointStatus;
 import io.rdmakafka.connect.control.EndpointStatus.State;
 import io.rdmakafka.connect.device.DevicePlan;
+import io.rdmakafka.connect.device.Drop;
 import io.rdmakafka.connect.device.Field;
 import io.rdmakafka.connect.device.Sequence;
 import io.rdmakafka.connect.pool.Borrower;
@@ -153,6 +154,12 @@ abstract class Device extends Borrower {
     }
     log.delivered();
     dock.deliver(dock.memory.region(), offset, length, immediate, sender.origin(), ticket, null);
+  }
+
+  /** Counts a message that has filled a slot but is not delivered, and frees the slot. */
+  final void drop(Drop why, long ticket) {
+    log.dropped(why);
+    dock.lender.release(ticket);
   }
 
   @Override

@@ -23,8 +23,7 @@ class MessageDevice extends Device {
   }
 
   void receive(Endpoint endpoint, int slot) throws TransportException {
-    SlotMemory memory = dock.memory;
-    endpoint.receive(memory.region(), memory.offsetOf(slot), memory.slotSize(), slot);
+    dock.memory.post(slot, endpoint);
   }
 
   final @Nullable Drop takePayload(
@@ -57,11 +56,7 @@ class MessageDevice extends Device {
             offset,
             length,
             message -> Optional.ofNullable(take(message, offset, immediate, ticket)))
-        .ifPresent(
-            why -> {
-              log.dropped(why);
-              dock.lender.release(ticket);
-            });
+        .ifPresent(why -> drop(why, ticket));
   }
 
   @Override

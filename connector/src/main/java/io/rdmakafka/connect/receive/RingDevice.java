@@ -63,8 +63,7 @@ abstract class RingDevice extends Device {
           copy.immediate(),
           copy.ticket());
     } else {
-      log.dropped(frame.drop());
-      dock.lender.release(copy.ticket());
+      drop(frame.drop(), copy.ticket());
     }
   }
 }

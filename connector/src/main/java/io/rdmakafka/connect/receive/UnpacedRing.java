@@ -72,8 +72,7 @@ final class UnpacedRing extends RingDevice {
       if (laps.isIntact(next.position())) {
         passOn(next.copy());
       } else {
-        log.dropped(Drop.LAPPED);
-        dock.lender.release(next.copy().ticket());
+        drop(Drop.LAPPED, next.copy().ticket());
       }
     }
     copies.clear();
