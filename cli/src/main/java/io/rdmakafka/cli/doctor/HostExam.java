@@ -53,7 +53,7 @@ public final class HostExam {
   }
 
   private void run() throws IOException, InterruptedException {
-    Interfaces interfaces = new Interfaces();
+    Interfaces interfaces = new Interfaces(Rehearsal.interfaceNames());
     Predicate<String> isBroken = name -> false;
     if (transport == TransportKind.VERBS) {
       DeviceExam devices = new DeviceExam(Path.of("/"), interfaces::hasAddress);

@@ -68,7 +68,7 @@ final class LocalAddresses {
   }
 
   /** Leaves out link-local addresses, which serve no other subnet. */
-  private static List<Candidate> matching(AddressPattern pattern) throws TransportException {
+  static List<Candidate> matching(AddressPattern pattern) throws TransportException {
     List<Candidate> matching = new ArrayList<>();
     try {
       for (NetworkInterface link : Collections.list(NetworkInterface.getNetworkInterfaces())) {

@@ -10,7 +10,9 @@ import io.rdmakafka.transport.TransportException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.kafka.connect.errors.ConnectException;
 
 /**
@@ -28,6 +30,14 @@ public final class Rehearsal {
   public Rehearsal(Settings settings, int tasks) {
     this.settings = settings;
     this.tasks = settings.usefulTasks(tasks);
+  }
+
+  /** The network interface of each address that a task considers, usable or not. */
+  public static Map<InetAddress, String> interfaceNames() throws TransportException {
+    Map<InetAddress, String> names = new HashMap<>();
+    LocalAddresses.matching(new AddressPattern.Any())
+        .forEach(candidate -> names.put(candidate.address(), candidate.interfaceName()));
+    return names;
   }
 
   public List<InetAddress> usableAddresses() throws InterruptedException {
