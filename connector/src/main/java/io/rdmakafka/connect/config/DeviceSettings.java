@@ -27,16 +27,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
-import org.apache.kafka.common.config.AbstractConfig;
 import org.jspecify.annotations.Nullable;
 
 /** The settings for devices, typed. {@link DeviceDefinition} says what each means. */
 public final class DeviceSettings {
   static final String NAME = "up to 64 letters, digits, underscores and hyphens";
 
-  private final AbstractConfig values;
+  private final Values values;
 
-  DeviceSettings(AbstractConfig values) {
+  DeviceSettings(Values values) {
     this.values = values;
   }
 
@@ -66,7 +65,7 @@ public final class DeviceSettings {
   }
 
   public AddressPattern controlAddress() {
-    return AddressPattern.parse(Objects.requireNonNullElse(values.getString(CONTROL_ADDRESS), ""));
+    return AddressPattern.parse(values.text(CONTROL_ADDRESS));
   }
 
   public int qkey() {
@@ -78,7 +77,7 @@ public final class DeviceSettings {
   }
 
   InletOptions.Type type() {
-    return Choice.parse(InletOptions.Type.class, values.getString(ENDPOINT_TYPE));
+    return values.choice(InletOptions.Type.class, ENDPOINT_TYPE);
   }
 
   @Nullable RingLayout ring() {
@@ -96,7 +95,7 @@ public final class DeviceSettings {
         field(SLOT_FIELD),
         FrameLength.parse(values.getString(FRAME_LENGTH)),
         field(CHECKSUM_FIELD),
-        Choice.parse(Checksum.class, values.getString(CHECKSUM)),
+        values.choice(Checksum.class, CHECKSUM),
         sequenceField());
   }
 
@@ -136,6 +135,6 @@ public final class DeviceSettings {
   }
 
   private @Nullable Field field(String name) {
-    return parseField(Objects.requireNonNullElse(values.getString(name), ""));
+    return parseField(values.text(name));
   }
 }

@@ -52,7 +52,7 @@ record PayloadConflicts(
       checkTimestamp(payload.timestampField(), schemas);
       payload.splitter();
       payload.topics();
-      payload.errorPolicy(() -> {});
+      payload.deadLetterTopic();
     } catch (SettingException e) {
       report.accept(e.setting, String.valueOf(e.getMessage()));
     }
@@ -84,7 +84,7 @@ record PayloadConflicts(
         Definition.RECORD_KEY + "=none",
         KEY_FIELD);
     onlyIf(
-        payload.has(TIMESTAMP_FIELD),
+        settings.has(TIMESTAMP_FIELD),
         TIMESTAMP_FIELD,
         TIMESTAMP_UNIT,
         PayloadDefinition.TIMESTAMP_MIN);
@@ -92,7 +92,7 @@ record PayloadConflicts(
     onlyIf(format == PayloadFormat.JSON, FORMAT + "=json", PayloadDefinition.JSON_NUMBERS);
     onlyIf(!avro && format != PayloadFormat.BYTES, FORMAT + "=string, json or struct", CHARSET);
     onlyIf(
-        payload.has(PayloadDefinition.TOPIC_TABLE),
+        settings.has(PayloadDefinition.TOPIC_TABLE),
         PayloadDefinition.TOPIC_TABLE,
         PayloadDefinition.TOPIC_BITS);
   }

@@ -52,10 +52,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.Locale;
-import java.util.Map;
-import java.util.Objects;
 import java.util.OptionalInt;
-import org.apache.kafka.common.config.AbstractConfig;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,15 +60,11 @@ import org.jspecify.annotations.Nullable;
  * throws a {@link SettingException} for the setting to change.
  */
 public final class PayloadSettings {
-  private static final Map<String, Object> DEFAULTS = Definition.create().defaultValues();
-
-  private final AbstractConfig values;
-  private final Map<String, ?> all;
+  private final Values values;
   private final ConnectSettings connect;
 
-  PayloadSettings(AbstractConfig values, ConnectSettings connect) {
+  PayloadSettings(Values values, ConnectSettings connect) {
     this.values = values;
-    this.all = values.values();
     this.connect = connect;
   }
 
@@ -87,7 +80,7 @@ public final class PayloadSettings {
   public ErrorPolicy errorPolicy(Runnable onBadPayload) {
     return new ErrorPolicy(
         onError(),
-        onError() == OnError.DEAD_LETTER ? required(DEAD_LETTER_TOPIC, ON_ERROR) : "",
+        deadLetterTopic(),
         connect.usesConverter(VALUE_CONVERTER, "String")
             || (format() == PayloadFormat.STRING
                 && !connect.usesConverter(VALUE_CONVERTER, "ByteArray")),
@@ -130,28 +123,28 @@ public final class PayloadSettings {
   }
 
   PayloadFormat format() {
-    return choice(PayloadFormat.class, FORMAT);
+    return values.choice(PayloadFormat.class, FORMAT);
   }
 
   Split split() {
-    return choice(Split.class, SPLIT);
+    return values.choice(Split.class, SPLIT);
   }
 
   OnError onError() {
-    return choice(OnError.class, ON_ERROR);
+    return values.choice(OnError.class, ON_ERROR);
+  }
+
+  /** Empty unless bad payloads become dead letters. */
+  String deadLetterTopic() {
+    return onError() == OnError.DEAD_LETTER ? required(DEAD_LETTER_TOPIC, ON_ERROR) : "";
   }
 
   AvroEncoding avroEncoding() {
-    return choice(AvroEncoding.class, AVRO_ENCODING);
+    return values.choice(AvroEncoding.class, AVRO_ENCODING);
   }
 
   Charset charset() {
     return Charset.forName(values.getString(CHARSET));
-  }
-
-  /** Tells whether it differs from its default, which forms fill in by themselves. */
-  boolean has(String name) {
-    return !Objects.equals(all.get(name), DEFAULTS.get(name));
   }
 
   Decoder decoder() {
@@ -161,7 +154,7 @@ public final class PayloadSettings {
       case JSON ->
           new JsonDecoder(
               charset(),
-              choice(JsonNumbers.class, JSON_NUMBERS),
+              values.choice(JsonNumbers.class, JSON_NUMBERS),
               maxDepth(),
               connect.transforms().anyMatch(connect::transformsFields));
       case AVRO -> avro();
@@ -174,16 +167,18 @@ public final class PayloadSettings {
     boolean mayBeText =
         !connect.namesConverter("key.converter")
             || connect.usesConverter("key.converter", "String");
-    return has(KEY_FIELD)
+    return values.has(KEY_FIELD)
         ? new KeyField(FieldPath.parse(values.getString(KEY_FIELD)), !mayBeText, !raw)
         : null;
   }
 
   @Nullable TimestampField timestampField() {
-    return has(TIMESTAMP_FIELD)
+    return values.has(TIMESTAMP_FIELD)
         ? new TimestampField(
             FieldPath.parse(values.getString(TIMESTAMP_FIELD)),
-            has(TIMESTAMP_UNIT) ? choice(TimestampField.Unit.class, TIMESTAMP_UNIT) : null,
+            values.has(TIMESTAMP_UNIT)
+                ? values.choice(TimestampField.Unit.class, TIMESTAMP_UNIT)
+                : null,
             values.getLong(PayloadDefinition.TIMESTAMP_MIN),
             values.getLong(Definition.MAX_TIMESTAMP_AHEAD_MS))
         : null;
@@ -192,11 +187,12 @@ public final class PayloadSettings {
   private Budget budget() {
     KafkaLimit lowest =
         Collections.min(KafkaLimit.all(connect), Comparator.comparingLong(KafkaLimit::bytes));
-    long limit = has(MAX_DECODED_BYTES) ? values.getInt(MAX_DECODED_BYTES) : lowest.room();
+    boolean chosen = values.has(MAX_DECODED_BYTES);
+    long limit = chosen ? values.getInt(MAX_DECODED_BYTES) : lowest.room();
     return new Budget(
         limit,
         "Decoded, it could take more than %d bytes as JSON. The limit comes from %s."
-            .formatted(limit, has(MAX_DECODED_BYTES) ? MAX_DECODED_BYTES : lowest.name()));
+            .formatted(limit, chosen ? MAX_DECODED_BYTES : lowest.name()));
   }
 
   private Decoder avro() {
@@ -213,17 +209,17 @@ public final class PayloadSettings {
           AVRO_SCHEMA, "Bare Avro datums need %s or %s.".formatted(AVRO_SCHEMA, AVRO_SCHEMA_FILE));
     }
     return blaming(
-        has(AVRO_READER_SCHEMA_FILE) ? AVRO_READER_SCHEMA_FILE : AVRO_READER_SCHEMA,
+        values.has(AVRO_READER_SCHEMA_FILE) ? AVRO_READER_SCHEMA_FILE : AVRO_READER_SCHEMA,
         () -> writer.readAs(reader));
   }
 
   private @Nullable AvroType avroType(String text, String file) {
-    if (has(text) && has(file)) {
+    if (values.has(text) && values.has(file)) {
       throw new SettingException(file, "Set %s or %s, but not both.".formatted(text, file));
-    } else if (has(file)) {
+    } else if (values.has(file)) {
       return blaming(file, () -> AvroType.read(Path.of(values.getString(file)), maxDepth()));
     }
-    return has(text)
+    return values.has(text)
         ? blaming(text, () -> AvroType.parse(values.getString(text), maxDepth()))
         : null;
   }
@@ -241,7 +237,7 @@ public final class PayloadSettings {
     OptionalInt ofLayout =
         format() == PayloadFormat.STRUCT ? struct().fixedSize() : OptionalInt.empty();
     int size =
-        has(SPLIT_SIZE)
+        values.has(SPLIT_SIZE)
             ? values.getInt(SPLIT_SIZE)
             : ofLayout.orElseThrow(() -> missing(SPLIT_SIZE, SPLIT));
     if (size != ofLayout.orElse(size)) {
@@ -257,12 +253,8 @@ public final class PayloadSettings {
     return values.getInt(MAX_DEPTH);
   }
 
-  private <E extends Enum<E>> E choice(Class<E> type, String name) {
-    return Choice.parse(type, values.getString(name));
-  }
-
   private String required(String name, String by) {
-    if (!has(name)) {
+    if (!values.has(name)) {
       throw missing(name, by);
     }
     return values.getString(name);

@@ -16,7 +16,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.config.types.Password;
 import org.jspecify.annotations.Nullable;
@@ -26,12 +25,12 @@ public final class Settings {
   private static final int DEFAULT_MAX_RECORD_BYTES = 1 << 20;
   private static final long DEFAULT_INFLIGHT_BYTES = 128 << 20;
 
-  private final AbstractConfig values;
+  private final Values values;
   private final ConnectSettings connect;
 
   /** Checks each setting alone, but not for {@link Conflicts}. */
   public Settings(Map<String, String> properties) {
-    values = new AbstractConfig(Definition.create(), properties, false);
+    values = new Values(properties);
     connect = new ConnectSettings(properties);
   }
 
@@ -62,7 +61,7 @@ public final class Settings {
   }
 
   public RecordKey key() {
-    return Choice.parse(RecordKey.class, values.getString(Definition.RECORD_KEY));
+    return values.choice(RecordKey.class, Definition.RECORD_KEY);
   }
 
   public List<RecordHeader> headers() {
@@ -73,12 +72,11 @@ public final class Settings {
   }
 
   public TransportKind transport() {
-    return Choice.parse(TransportKind.class, values.getString(Definition.TRANSPORT));
+    return values.choice(TransportKind.class, Definition.TRANSPORT);
   }
 
   public AddressPattern listenAddress() {
-    return AddressPattern.parse(
-        Objects.requireNonNullElse(values.getString(Definition.LISTEN_ADDRESS), ""));
+    return AddressPattern.parse(values.text(Definition.LISTEN_ADDRESS));
   }
 
   public int listenPort() {
@@ -98,7 +96,7 @@ public final class Settings {
   }
 
   public RepostOn repostOn() {
-    return Choice.parse(RepostOn.class, values.getString(Definition.REPOST_ON));
+    return values.choice(RepostOn.class, Definition.REPOST_ON);
   }
 
   public int maxInflightRecords() {
@@ -203,7 +201,7 @@ public final class Settings {
 
   /** Tells whether a setting differs from its default. */
   boolean has(String name) {
-    return payload().has(name);
+    return values.has(name);
   }
 
   boolean hasDevices() {
@@ -230,7 +228,7 @@ public final class Settings {
     return (int) ((devices().plans().size() + tasks() - 1) / tasks());
   }
 
-  boolean lists(SenderKind kind) {
+  private boolean lists(SenderKind kind) {
     return values.getList(Definition.SENDER_KINDS).stream()
         .anyMatch(word -> Choice.parse(SenderKind.class, word) == kind);
   }
