@@ -60,6 +60,17 @@ public final class Conflicts {
     }
   }
 
+  /** Task i takes the first port plus i. */
+  static void checkPorts(
+      Settings settings, BiConsumer<String, String> report, String name, int first) {
+    if (first + settings.tasks() - 1 > 65535) {
+      report.accept(
+          name,
+          "%d tasks from %s=%d would pass port 65535. Lower the port or tasks.max."
+              .formatted(settings.tasks(), name, first));
+    }
+  }
+
   /** A misspelt setting would otherwise be ignored in silence. */
   private void checkNames(Set<String> names) {
     Set<String> known = Definition.create().names();
@@ -74,13 +85,7 @@ public final class Conflicts {
   }
 
   private void checkListening() {
-    long tasks = settings.tasks();
-    if (settings.listenPort() + tasks - 1 > 65535) {
-      add(
-          LISTEN_PORT,
-          "%d tasks from %s=%d would pass port 65535. Lower the port or tasks.max."
-              .formatted(tasks, LISTEN_PORT, settings.listenPort()));
-    }
+    checkPorts(settings, this::add, LISTEN_PORT, settings.listenPort());
     if (settings.transport() == TransportKind.VERBS
         && settings.listenAddress() instanceof AddressPattern.Exact exact
         && exact.address().isAnyLocalAddress()) {

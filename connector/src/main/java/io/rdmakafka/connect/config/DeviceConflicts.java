@@ -108,11 +108,8 @@ final class DeviceConflicts {
               .formatted(settings.devicesInATask(), most, MOST_IN_A_TASK, MAX_CONNECTIONS));
     }
     Integer port = devices.controlPort();
-    if (port != null && port + settings.tasks() - 1 > 65535) {
-      report.accept(
-          CONTROL_PORT,
-          "%d tasks from %s=%d would pass port 65535. Lower the port or tasks.max."
-              .formatted(settings.tasks(), CONTROL_PORT, port));
+    if (port != null) {
+      Conflicts.checkPorts(settings, report, CONTROL_PORT, port);
     }
   }
 
