@@ -55,7 +55,7 @@ public sealed interface AddressPattern {
       return contains(address);
     }
 
-    public boolean contains(InetAddress address) {
+    boolean contains(InetAddress address) {
       return address.getClass() == network.getClass() && prefix(address).equals(prefix(network));
     }
 

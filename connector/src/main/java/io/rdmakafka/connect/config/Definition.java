@@ -22,17 +22,17 @@ import org.jspecify.annotations.Nullable;
 /** The settings' names, defaults and documentation. docs/settings.md is generated from here. */
 public final class Definition {
   public static final String TOPIC = "topic";
-  public static final String RECORD_KEY = "record.key";
-  public static final String RECORD_HEADERS = "record.headers";
+  static final String RECORD_KEY = "record.key";
+  static final String RECORD_HEADERS = "record.headers";
   public static final String TRANSPORT = "rdma.transport";
   public static final String LISTEN_ADDRESS = "rdma.listen.address";
   public static final String LISTEN_PORT = "rdma.listen.port";
   public static final String BUFFER_COUNT = "rdma.buffer.count";
   public static final String BUFFER_SIZE = "rdma.buffer.size";
-  public static final String REPOST_ON = "rdma.repost.on";
+  static final String REPOST_ON = "rdma.repost.on";
   public static final String MAX_CONNECTIONS = "rdma.max.connections";
-  public static final String MAX_INFLIGHT_RECORDS = "rdma.max.inflight.records";
-  public static final String MAX_INFLIGHT_BYTES = "rdma.max.inflight.bytes";
+  static final String MAX_INFLIGHT_RECORDS = "rdma.max.inflight.records";
+  static final String MAX_INFLIGHT_BYTES = "rdma.max.inflight.bytes";
   public static final String SENDER_KINDS = "rdma.sender.kinds";
   public static final String ALLOWED_SENDERS = "rdma.allowed.senders";
   public static final String SECRET = "rdma.secret";
@@ -44,7 +44,7 @@ public final class Definition {
   public static final String HANDSHAKE_TIMEOUT_MS = "rdma.handshake.timeout.ms";
   public static final String KEEPALIVE_TIMEOUT_MS = "rdma.keepalive.timeout.ms";
   public static final String LISTEN_WAIT_MS = "rdma.listen.wait.ms";
-  public static final String RNR_DELAY_MS = "rdma.rnr.delay.ms";
+  static final String RNR_DELAY_MS = "rdma.rnr.delay.ms";
   public static final String ACK_TIMEOUT_MS = "rdma.ack.timeout.ms";
 
   private final ConfigDef definition = new ConfigDef();

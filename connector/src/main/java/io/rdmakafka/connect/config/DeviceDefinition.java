@@ -13,21 +13,21 @@ import org.apache.kafka.common.config.ConfigDef;
 
 /** The settings for FPGAs and instruments, as a part of the {@link Definition}. */
 public final class DeviceDefinition {
-  public static final String ENDPOINTS = "rdma.endpoints";
-  public static final String ENDPOINT_TYPE = "rdma.endpoint.type";
+  static final String ENDPOINTS = "rdma.endpoints";
+  static final String ENDPOINT_TYPE = "rdma.endpoint.type";
   public static final String CONTROL_PORT = "rdma.control.port";
   public static final String CONTROL_ADDRESS = "rdma.control.address";
-  public static final String MULTICAST_GROUP = "rdma.multicast.group";
-  public static final String QKEY = "rdma.datagram.qkey";
-  public static final String RAW_PORTS = "rdma.raw.udp.ports";
-  public static final String SEQUENCE_FIELD = "rdma.sequence.field";
+  static final String MULTICAST_GROUP = "rdma.multicast.group";
+  static final String QKEY = "rdma.datagram.qkey";
+  static final String RAW_PORTS = "rdma.raw.udp.ports";
+  static final String SEQUENCE_FIELD = "rdma.sequence.field";
   public static final String RING_SLOTS = "rdma.ring.slots";
-  public static final String SLOT_BYTES = "rdma.ring.slot.bytes";
-  public static final String SLOT_FIELD = "rdma.ring.slot.field";
-  public static final String FRAME_LENGTH = "rdma.ring.frame.length";
-  public static final String TRAILER_BYTES = "rdma.ring.trailer.bytes";
-  public static final String CHECKSUM_FIELD = "rdma.ring.checksum.field";
-  public static final String CHECKSUM = "rdma.ring.checksum";
+  static final String SLOT_BYTES = "rdma.ring.slot.bytes";
+  static final String SLOT_FIELD = "rdma.ring.slot.field";
+  static final String FRAME_LENGTH = "rdma.ring.frame.length";
+  static final String TRAILER_BYTES = "rdma.ring.trailer.bytes";
+  static final String CHECKSUM_FIELD = "rdma.ring.checksum.field";
+  static final String CHECKSUM = "rdma.ring.checksum";
 
   private DeviceDefinition() {}
 

@@ -36,7 +36,7 @@ public final class Budget {
   }
 
   /** The most that a schema takes in an envelope. */
-  public static long sizeOf(@Nullable Schema schema) {
+  static long sizeOf(@Nullable Schema schema) {
     if (schema == null) {
       return SCHEMA_FRAME;
     }
@@ -68,18 +68,18 @@ public final class Budget {
   }
 
   /** Begins the next payload, beside which its record has so many bytes already. */
-  public void reset(int besides) {
+  void reset(int besides) {
     spent = besides;
     heap = besides;
   }
 
   /** About how much of the heap the record takes. */
-  public long heapBytes() {
+  long heapBytes() {
     return heap;
   }
 
   /** Counts bytes that stay on the heap as they came. */
-  public void keep(int bytes) {
+  void keep(int bytes) {
     heap += bytes;
   }
 
@@ -90,7 +90,7 @@ public final class Budget {
   }
 
   /** Charges output that takes no heap of its own. */
-  public void reserve(long size) throws PayloadException {
+  void reserve(long size) throws PayloadException {
     spent += size;
     if (spent > limit) {
       throw new PayloadException(tooLarge);

@@ -29,7 +29,7 @@ public record FieldPath(List<String> names) {
   }
 
   /** A null on the way gives null. */
-  public SchemaAndValue in(SchemaAndValue root, String setting) throws PayloadException {
+  SchemaAndValue in(SchemaAndValue root, String setting) throws PayloadException {
     Object value = root.value();
     for (String name : names) {
       if (value instanceof Struct struct && struct.schema().field(name) != null) {

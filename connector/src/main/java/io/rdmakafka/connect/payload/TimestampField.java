@@ -45,7 +45,7 @@ public record TimestampField(
     }
 
     /** Null unless the schema is a timestamp's. */
-    public static @Nullable Unit of(@Nullable Schema schema) {
+    static @Nullable Unit of(@Nullable Schema schema) {
       if (schema != null
           && org.apache.kafka.connect.data.Timestamp.LOGICAL_NAME.equals(schema.name())) {
         return MS;

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * that is written for users.
  */
 public final class AvroType {
-  static final String SUFFIX = ".avsc";
+  private static final String SUFFIX = ".avsc";
   private static final int MAX_FILE_BYTES = 1 << 20;
 
   private final org.apache.avro.Schema avro;

@@ -92,7 +92,7 @@ final class Tokens {
     throw unexpected(what + " from 1 to " + most);
   }
 
-  IllegalArgumentException unexpected(String wanted) {
+  private IllegalArgumentException unexpected(String wanted) {
     String found = atEnd() ? "the end" : "\"" + Text.printable(Text.clip(peek().text, 40)) + "\"";
     return mistake(peek(), "Expected %s, but found %s.".formatted(wanted, found));
   }
