@@ -75,7 +75,7 @@ final class Run {
     maxInflightBytes = settings.maxInflightBytes();
     // These read schema files, so they fail before there is anything to close.
     PayloadReader payloads = settings.payload().reader();
-    policy = settings.payload().errorPolicy(() -> meters.count(Metric.BAD_PAYLOADS_TOTAL));
+    policy = settings.payload().errorPolicy(meters);
     store = new OffsetStore("rdma-offsets-" + (settings.listenPort() + taskIndex), context);
     receiver = Receiver.start(settings, taskIndex, taskCount, store, meters);
     ledger = new Ledger(repostOn, this::onSettled);

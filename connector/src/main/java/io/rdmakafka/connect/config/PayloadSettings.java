@@ -27,6 +27,7 @@ import static io.rdmakafka.connect.config.PayloadDefinition.TOPIC_BITS;
 import static io.rdmakafka.connect.config.PayloadDefinition.TOPIC_TABLE;
 import static io.rdmakafka.connect.config.SettingException.blaming;
 
+import io.rdmakafka.connect.metrics.Meters;
 import io.rdmakafka.connect.payload.Budget;
 import io.rdmakafka.connect.payload.BytesDecoder;
 import io.rdmakafka.connect.payload.Decoder;
@@ -77,7 +78,7 @@ public final class PayloadSettings {
     return new PayloadReader(decoder(), budget(), writesSchemas, keyField(), timestampField());
   }
 
-  public ErrorPolicy errorPolicy(Runnable onBadPayload) {
+  public ErrorPolicy errorPolicy(Meters meters) {
     return new ErrorPolicy(
         onError(),
         deadLetterTopic(),
@@ -85,7 +86,7 @@ public final class PayloadSettings {
             || (format() == PayloadFormat.STRING
                 && !connect.usesConverter(VALUE_CONVERTER, "ByteArray")),
         connect.usesConverter("header.converter", "ByteArray"),
-        onBadPayload);
+        meters);
   }
 
   public Splitter splitter() {

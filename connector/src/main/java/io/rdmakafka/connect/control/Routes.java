@@ -17,7 +17,7 @@ import com.sun.net.httpserver.HttpHandler;
 import io.rdmakafka.connect.config.Settings;
 import io.rdmakafka.connect.metrics.Meters;
 import io.rdmakafka.connect.metrics.Metric;
-import io.rdmakafka.connect.receive.Tally;
+import io.rdmakafka.connect.metrics.Tally;
 import io.rdmakafka.protocol.Secret;
 import io.rdmakafka.transport.Addresses;
 import java.io.IOException;

@@ -9,6 +9,7 @@ import static io.rdmakafka.connect.config.Definition.MAX_CONNECTIONS;
 import io.rdmakafka.connect.config.Settings;
 import io.rdmakafka.connect.metrics.Meters;
 import io.rdmakafka.connect.metrics.Metric;
+import io.rdmakafka.connect.metrics.Tally;
 import io.rdmakafka.protocol.CloseCode;
 import io.rdmakafka.protocol.Frame;
 import io.rdmakafka.transport.TransportException;

@@ -4,6 +4,7 @@ import io.rdmakafka.connect.device.Drop;
 import io.rdmakafka.connect.device.Sequence;
 import io.rdmakafka.connect.metrics.Meters;
 import io.rdmakafka.connect.metrics.Metric;
+import io.rdmakafka.connect.metrics.Tally;
 import java.util.EnumMap;
 import java.util.Map;
 import org.slf4j.Logger;

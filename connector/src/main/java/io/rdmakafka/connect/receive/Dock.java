@@ -19,6 +19,7 @@ final class Dock {
   final ConnectionLog log;
   final Meters meters;
   final PoolWatch watch;
+  final Inbox inbox = new Inbox();
 
   private final List<Delivery> deliveries = new ArrayList<>();
   private long deliveriesMicros;
@@ -50,7 +51,7 @@ final class Dock {
         new Delivery(region, offset, length, immediate, origin, deliveriesMicros, ticket, batch));
   }
 
-  void handOver(Inbox inbox) {
+  void handOver() {
     if (!deliveries.isEmpty()) {
       meters.add(Metric.MESSAGES_RECEIVED_TOTAL, deliveries.size());
       meters.add(Metric.BYTES_RECEIVED_TOTAL, deliveriesBytes);

@@ -5,7 +5,6 @@ import io.rdmakafka.connect.metrics.Metric;
 import io.rdmakafka.protocol.Greeting;
 import io.rdmakafka.transport.Endpoint;
 import io.rdmakafka.transport.EventHandler;
-import io.rdmakafka.transport.Transport;
 import io.rdmakafka.transport.TransportException;
 import io.rdmakafka.transport.TransportKind;
 import java.util.IdentityHashMap;
@@ -21,7 +20,6 @@ final class Intake implements EventHandler {
   private final Lobby streamLobby;
   private final boolean probes;
   private final IdentityHashMap<Endpoint, Connection> connections = new IdentityHashMap<>();
-  private boolean stopping;
 
   Intake(Dock dock, Streams streams, Devices devices) {
     this.dock = dock;
@@ -98,46 +96,10 @@ final class Intake implements EventHandler {
     dock.log.notice(text);
   }
 
-  void release(Delivery delivery) {
-    dock.lender.release(delivery.ticket());
-    dock.watch.onReleased();
-    if (delivery.batch() != null) {
-      streams.settle(delivery, delivery.batch());
-    }
-  }
-
-  /** Takes a batch of events. Returns how much work there was. */
-  int drain(Transport transport, int batch) throws TransportException {
-    int events = transport.poll(this, batch);
-    if (!devices.needFullDrains()) {
-      return events;
-    }
-    // This ends, since nothing is posted meanwhile.
-    for (int latest = events; latest == batch; events += latest) {
-      latest = transport.poll(this, batch);
-    }
-    return events + devices.onDrained();
-  }
-
-  /** Acts on all that the latest events and releases have made possible. */
-  void serve() throws TransportException {
-    if (!stopping) {
-      plainLobby.admitTo(connections);
-      streamLobby.admitTo(connections);
-      dock.lender.lend();
-      devices.serve();
-    }
-    streams.serve();
-    dock.watch.observe(dock.lender.isDry() || streams.awaitsBudget());
-  }
-
-  void handOver(Inbox inbox) {
-    dock.handOver(inbox);
-  }
-
-  /** Tells whether a release would have to be acted on at once. */
-  boolean awaitsReleases() {
-    return dock.lender.isShort() || streams.hasConnections();
+  /** Accepts the waiting senders that there is room for. */
+  void admit() throws TransportException {
+    plainLobby.admitTo(connections);
+    streamLobby.admitTo(connections);
   }
 
   void tick(long nowMillis) throws TransportException {
@@ -153,7 +115,6 @@ final class Intake implements EventHandler {
   }
 
   void stop() throws TransportException {
-    stopping = true;
     devices.stop();
     for (Connection connection : connections.values()) {
       connection.stop();

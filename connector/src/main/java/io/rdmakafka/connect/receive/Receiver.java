@@ -10,7 +10,6 @@ import io.rdmakafka.transport.TransportException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -31,28 +30,26 @@ public final class Receiver implements AutoCloseable {
   private static final Duration JOIN = Duration.ofMillis(800);
 
   private final Transport transport;
+  private final Dock dock;
+  private final Streams streams;
+  private final Devices devices;
   private final Intake intake;
   private final Switchboard switchboard;
   private final @Nullable ControlServer control;
-  private final Meters meters;
-  private final PoolWatch watch;
-  private final Inbox inbox = new Inbox();
   private final Releases releases;
-  private final Consumer<Delivery> free;
   private final Thread thread;
   private volatile boolean running = true;
 
   private Receiver(Listener listener, Dock dock, Streams streams, int taskIndex)
       throws TransportException {
-    Devices devices = new Devices(dock, listener);
+    this.dock = dock;
+    this.streams = streams;
+    devices = new Devices(dock, listener);
     transport = listener.transport();
     intake = new Intake(dock, streams, devices);
     switchboard = new Switchboard(devices, listener, dock.settings);
     control = ControlPort.open(dock.settings, taskIndex, switchboard, dock.meters);
-    meters = dock.meters;
-    watch = dock.watch;
     releases = new Releases(transport::wakeUp);
-    free = intake::release;
     Map<String, String> logContext = MDC.getCopyOfContextMap();
     thread = new Thread(() -> run(logContext), "rdma-receiver-" + listener.address().getPort());
     thread.setDaemon(true);
@@ -86,20 +83,20 @@ public final class Receiver implements AutoCloseable {
   }
 
   public Inbox inbox() {
-    return inbox;
+    return dock.inbox;
   }
 
   /** Lets a delivery's slot be reposted. Any thread may call it, also after the close. */
   public void release(Delivery delivery) {
     // The wall clock can be set back.
-    meters.commitLatency.record(
+    dock.meters.commitLatency.record(
         Math.max(0, System.currentTimeMillis() - delivery.receivedMicros() / 1000));
     releases.add(delivery);
   }
 
   /** Notes that so many more deliveries have become records. */
   public void onPolled(int deliveries) {
-    watch.onPolled(deliveries);
+    dock.watch.onPolled(deliveries);
   }
 
   /** Frees the port and the pool. The inbox can then be counted, but its payloads not read. */
@@ -122,7 +119,7 @@ public final class Receiver implements AutoCloseable {
     if (logContext != null) {
       MDC.setContextMap(logContext);
     }
-    meters.timeThisThread(Metric.RECEIVER_THREAD_CPU_MS_TOTAL);
+    dock.meters.timeThisThread(Metric.RECEIVER_THREAD_CPU_MS_TOTAL);
     try {
       receive();
       disconnectAndDrain();
@@ -139,7 +136,7 @@ public final class Receiver implements AutoCloseable {
       // Taken before the drain, so that a long pause of this JVM is not held against a peer.
       long now = System.nanoTime();
       switchboard.carryOutOrders();
-      int work = turn();
+      int work = turn(true);
       if (now - lastTick >= TICK.toNanos()) {
         lastTick = now;
         intake.tick(now / 1_000_000);
@@ -156,18 +153,45 @@ public final class Receiver implements AutoCloseable {
       // from Connect, which is the slower side.
       transport.flush();
       LockSupport.parkNanos(GATHER_NANOS);
-    } else if (!intake.awaitsReleases() || releases.arm()) {
+    } else if (!(dock.lender.isShort() || streams.hasConnections()) || releases.arm()) {
       // A release wakes this thread only while some connection is waiting for one.
       transport.await(TICK);
     }
   }
 
-  /** Returns how many events and releases there were. */
-  private int turn() throws TransportException {
-    int work = intake.drain(transport, DRAIN_BATCH) + releases.drainTo(free);
-    intake.serve();
-    intake.handOver(inbox);
+  /** The duty cycle: drain, free, repost, acknowledge, hand over. Returns how much there was. */
+  private int turn(boolean takesMore) throws TransportException {
+    int work = drain() + releases.drainTo(this::free);
+    if (takesMore) {
+      intake.admit();
+      dock.lender.lend();
+      devices.serve();
+    }
+    streams.serve();
+    dock.watch.observe(dock.lender.isDry() || streams.awaitsBudget());
+    dock.handOver();
     return work;
+  }
+
+  /** Each filled slot goes to its connection, which leaves a {@link Delivery} on the dock. */
+  private int drain() throws TransportException {
+    int events = transport.poll(intake, DRAIN_BATCH);
+    if (!devices.needFullDrains()) {
+      return events;
+    }
+    // This ends, since nothing is posted meanwhile.
+    for (int latest = events; latest == DRAIN_BATCH; events += latest) {
+      latest = transport.poll(intake, DRAIN_BATCH);
+    }
+    return events + devices.onDrained();
+  }
+
+  private void free(Delivery settled) {
+    dock.lender.release(settled.ticket());
+    dock.watch.onReleased();
+    if (settled.batch() != null) {
+      streams.settle(settled, settled.batch());
+    }
   }
 
   /**
@@ -175,11 +199,11 @@ public final class Receiver implements AutoCloseable {
    * so the stop has to count it.
    */
   private void disconnectAndDrain() throws TransportException {
-    turn();
+    turn(true);
     intake.stop();
     long start = System.nanoTime();
     while (intake.hasConnections() && System.nanoTime() - start < FINAL_DRAIN.toNanos()) {
-      if (turn() == 0) {
+      if (turn(false) == 0) {
         transport.await(Duration.ofMillis(10));
       }
     }
@@ -188,7 +212,7 @@ public final class Receiver implements AutoCloseable {
   private void fail(ConnectException failure) {
     // Logged here as well, since a paused task would not hear of it.
     log.error("{}", failure.getMessage(), failure.getCause());
-    intake.handOver(inbox);
-    inbox.fail(failure);
+    dock.handOver();
+    dock.inbox.fail(failure);
   }
 }

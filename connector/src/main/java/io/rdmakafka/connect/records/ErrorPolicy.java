@@ -2,10 +2,12 @@ package io.rdmakafka.connect.records;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.rdmakafka.connect.metrics.Meters;
+import io.rdmakafka.connect.metrics.Metric;
+import io.rdmakafka.connect.metrics.Tally;
 import io.rdmakafka.connect.payload.Content;
 import io.rdmakafka.connect.payload.PayloadException;
 import io.rdmakafka.connect.receive.Delivery;
-import io.rdmakafka.connect.receive.Tally;
 import io.rdmakafka.connect.settle.TrackedRecord;
 import io.rdmakafka.protocol.Text;
 import io.rdmakafka.protocol.receiving.Batch;
@@ -27,7 +29,7 @@ public final class ErrorPolicy {
   private final String topic;
   private final boolean asText;
   private final boolean rawHeaders;
-  private final Runnable onBadPayload;
+  private final Meters meters;
   private final Tally bad = new Tally();
 
   /**
@@ -37,12 +39,12 @@ public final class ErrorPolicy {
    * @param rawHeaders whether the header converter takes only bytes
    */
   public ErrorPolicy(
-      OnError action, String topic, boolean asText, boolean rawHeaders, Runnable onBadPayload) {
+      OnError action, String topic, boolean asText, boolean rawHeaders, Meters meters) {
     this.action = action;
     this.topic = topic;
     this.asText = asText;
     this.rawHeaders = rawHeaders;
-    this.onBadPayload = onBadPayload;
+    this.meters = meters;
   }
 
   public OnError action() {
@@ -57,7 +59,7 @@ public final class ErrorPolicy {
   /** Counts one, and returns its reason. */
   public String note(PayloadException cause, Delivery delivery) {
     String reason = cause.getMessage();
-    onBadPayload.run();
+    meters.count(Metric.BAD_PAYLOADS_TOTAL);
     if (bad.countAndAsk()) {
       Batch batch = delivery.batch();
       log.warn(

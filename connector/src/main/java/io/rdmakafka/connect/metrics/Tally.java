@@ -1,4 +1,4 @@
-package io.rdmakafka.connect.receive;
+package io.rdmakafka.connect.metrics;
 
 import java.util.concurrent.TimeUnit;
 
