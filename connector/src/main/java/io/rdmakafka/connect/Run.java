@@ -8,6 +8,7 @@ import io.rdmakafka.connect.payload.PayloadReader;
 import io.rdmakafka.connect.plain.PlainOffsets;
 import io.rdmakafka.connect.plain.PlainUnpacker;
 import io.rdmakafka.connect.receive.Delivery;
+import io.rdmakafka.connect.receive.Handover;
 import io.rdmakafka.connect.receive.Receiver;
 import io.rdmakafka.connect.records.ErrorPolicy;
 import io.rdmakafka.connect.records.Harvest;
@@ -51,6 +52,7 @@ final class Run {
   private final long poolBytes;
   private final RepostOn repostOn;
   private final Receiver receiver;
+  private final Handover handover;
   private final Ledger ledger;
   private final ErrorPolicy policy;
   private final Unpacker plain;
@@ -60,7 +62,7 @@ final class Run {
   private final Meters meters = new Meters();
   private final TaskBean bean;
 
-  /** Taken from the inbox, but not yet wholly polled. */
+  /** Taken from the handover, but not yet wholly polled. */
   private final Queue<Delivery> unpacking = new ArrayDeque<>();
 
   private volatile @Nullable Thread pollingThread;
@@ -78,15 +80,19 @@ final class Run {
     policy = settings.payload().errorPolicy(meters);
     store = new OffsetStore("rdma-offsets-" + (settings.listenPort() + taskIndex), context);
     receiver = Receiver.start(settings, taskIndex, taskCount, store, meters);
+    handover = receiver.handover();
     ledger = new Ledger(repostOn, this::onSettled);
     offsetWatcher = new OffsetWatcher(store, ledger);
-    plain =
-        new PlainUnpacker(
-            settings, payloads, policy, new PlainOffsets(taskIndex), receiver::release);
-    streams = new StreamUnpacker(settings, payloads, policy, meters, receiver::release);
+    plain = new PlainUnpacker(settings, payloads, policy, new PlainOffsets(taskIndex), handover);
+    streams = new StreamUnpacker(settings, payloads, policy, meters, handover);
     meters.timeThisThread(Metric.TASK_THREAD_CPU_MS_TOTAL);
-    // After the wait for the port: a predecessor removes its bean before it gives that up.
-    bean = new TaskBean(settings.connectorName(), taskIndex, meters);
+    try {
+      // After the wait for the port: a predecessor removes its bean before it gives that up.
+      bean = new TaskBean(settings.connectorName(), taskIndex, meters);
+    } catch (RuntimeException e) {
+      receiver.close();
+      throw e;
+    }
   }
 
   List<SourceRecord> poll() throws InterruptedException {
@@ -96,7 +102,7 @@ final class Run {
     if (!hasRoom()) {
       awaitRoom();
     } else if (unpacking.isEmpty()) {
-      receiver.inbox().await(ledger.unsettled() > 0 ? BUSY_WAIT_MILLIS : IDLE_WAIT_MILLIS);
+      handover.await(ledger.unsettled() > 0 ? BUSY_WAIT_MILLIS : IDLE_WAIT_MILLIS);
     }
     return takeRecords();
   }
@@ -126,7 +132,7 @@ final class Run {
     policy.logTotal();
     // Stream senders send again what was not acknowledged.
     long neverPolled =
-        Stream.concat(unpacking.stream(), receiver.inbox().remaining().stream())
+        Stream.concat(unpacking.stream(), handover.untaken().stream())
             .filter(delivery -> delivery.batch() == null)
             .count();
     int unconfirmed = ledger.unconfirmed();
@@ -150,7 +156,7 @@ final class Run {
     }
     int room = maxInflight - ledger.unsettled();
     if (unpacking.isEmpty()) {
-      receiver.inbox().drainTo(unpacking, room, POLL_BYTES);
+      handover.take(unpacking, room, POLL_BYTES);
     }
     int waiting = unpacking.size();
     Harvest harvest = new Harvest(ledger, room, maxInflightBytes - ledger.unsettledBytes());

@@ -5,6 +5,7 @@ import io.rdmakafka.connect.payload.Content;
 import io.rdmakafka.connect.payload.PayloadException;
 import io.rdmakafka.connect.payload.PayloadReader;
 import io.rdmakafka.connect.receive.Delivery;
+import io.rdmakafka.connect.receive.Handover;
 import io.rdmakafka.connect.records.ErrorPolicy;
 import io.rdmakafka.connect.records.Harvest;
 import io.rdmakafka.connect.records.OnError;
@@ -16,7 +17,6 @@ import io.rdmakafka.connect.settle.Receipt;
 import io.rdmakafka.connect.settle.TrackedRecord;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the records of plain messages. It can stop inside one. */
@@ -29,7 +29,7 @@ public final class PlainUnpacker implements Unpacker {
   private final PayloadReader payloads;
   private final ErrorPolicy policy;
   private final PlainOffsets offsets;
-  private final Consumer<Delivery> release;
+  private final Handover handover;
   private @Nullable Parcel unfinished;
   private int consumed;
   private long sequence = 1;
@@ -39,7 +39,7 @@ public final class PlainUnpacker implements Unpacker {
       PayloadReader payloads,
       ErrorPolicy policy,
       PlainOffsets offsets,
-      Consumer<Delivery> release) {
+      Handover handover) {
     this.topics = settings.payload().topics();
     this.splitter = settings.payload().splitter();
     this.skipsEmpty = settings.payload().skipsBlankLines();
@@ -48,12 +48,12 @@ public final class PlainUnpacker implements Unpacker {
     this.payloads = payloads;
     this.policy = policy;
     this.offsets = offsets;
-    this.release = release;
+    this.handover = handover;
   }
 
   @Override
   public boolean unpack(Delivery delivery, Harvest harvest) {
-    Parcel parcel = unfinished != null ? unfinished : new Parcel(delivery, release);
+    Parcel parcel = unfinished != null ? unfinished : new Parcel(delivery, handover);
     if (delivery.length() > 0 || splitter.equals(Splitter.NONE)) {
       consumed =
           delivery

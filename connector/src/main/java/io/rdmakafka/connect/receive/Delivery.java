@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The seam between receiving and Kafka: bytes that stay in place until the delivery is passed to
- * {@link Receiver#release}.
+ * {@link Handover#release}.
  *
  * @param immediate an unsigned 32-bit value, or {@link EventHandler#NO_IMMEDIATE}
  * @param receivedMicros when its batch was drained, since the epoch

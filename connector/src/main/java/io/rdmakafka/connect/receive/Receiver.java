@@ -18,7 +18,7 @@ import org.slf4j.MDC;
 
 /**
  * The one thread of a task that drives its transport. It runs whether or not Connect polls, and
- * other threads reach it only through {@link #inbox}, {@link #release} and the {@link Switchboard}.
+ * other threads reach it only through the {@link Handover} and the {@link Switchboard}.
  */
 public final class Receiver implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(Receiver.class);
@@ -36,7 +36,6 @@ public final class Receiver implements AutoCloseable {
   private final Intake intake;
   private final Switchboard switchboard;
   private final @Nullable ControlServer control;
-  private final Releases releases;
   private final Thread thread;
   private volatile boolean running = true;
 
@@ -49,7 +48,6 @@ public final class Receiver implements AutoCloseable {
     intake = new Intake(dock, streams, devices);
     switchboard = new Switchboard(devices, listener, dock.settings);
     control = ControlPort.open(dock.settings, taskIndex, switchboard, dock.meters);
-    releases = new Releases(transport::wakeUp);
     Map<String, String> logContext = MDC.getCopyOfContextMap();
     thread = new Thread(() -> run(logContext), "rdma-receiver-" + listener.address().getPort());
     thread.setDaemon(true);
@@ -60,7 +58,7 @@ public final class Receiver implements AutoCloseable {
       Settings settings, int taskIndex, int taskCount, OffsetStore store, Meters meters)
       throws InterruptedException {
     Listener listener = Listener.open(settings, taskIndex, taskCount);
-    Dock dock = new Dock(settings, listener.memory(), meters);
+    Dock dock = new Dock(settings, listener, meters);
     Streams streams = new Streams(settings, listener, taskIndex, taskCount, store);
     Receiver receiver;
     try {
@@ -82,16 +80,8 @@ public final class Receiver implements AutoCloseable {
     return receiver;
   }
 
-  public Inbox inbox() {
-    return dock.inbox;
-  }
-
-  /** Lets a delivery's slot be reposted. Any thread may call it, also after the close. */
-  public void release(Delivery delivery) {
-    // The wall clock can be set back.
-    dock.meters.commitLatency.record(
-        Math.max(0, System.currentTimeMillis() - delivery.receivedMicros() / 1000));
-    releases.add(delivery);
+  public Handover handover() {
+    return dock.handover;
   }
 
   /** Notes that so many more deliveries have become records. */
@@ -99,7 +89,7 @@ public final class Receiver implements AutoCloseable {
     dock.watch.onPolled(deliveries);
   }
 
-  /** Frees the port and the pool. The inbox can then be counted, but its payloads not read. */
+  /** Frees the port and the pool. Deliveries can then be counted, but not read. */
   @Override
   public void close() {
     if (control != null) {
@@ -153,7 +143,7 @@ public final class Receiver implements AutoCloseable {
       // from Connect, which is the slower side.
       transport.flush();
       LockSupport.parkNanos(GATHER_NANOS);
-    } else if (!(dock.lender.isShort() || streams.hasConnections()) || releases.arm()) {
+    } else if (!(dock.lender.isShort() || streams.hasConnections()) || dock.handover.armWakeUp()) {
       // A release wakes this thread only while some connection is waiting for one.
       transport.await(TICK);
     }
@@ -161,7 +151,7 @@ public final class Receiver implements AutoCloseable {
 
   /** The duty cycle: drain, free, repost, acknowledge, hand over. Returns how much there was. */
   private int turn(boolean takesMore) throws TransportException {
-    int work = drain() + releases.drainTo(this::free);
+    int work = drain() + dock.handover.takeBack(this::free);
     if (takesMore) {
       intake.admit();
       dock.lender.lend();
@@ -169,11 +159,11 @@ public final class Receiver implements AutoCloseable {
     }
     streams.serve();
     dock.watch.observe(dock.lender.isDry() || streams.awaitsBudget());
-    dock.handOver();
+    dock.handover.publish();
     return work;
   }
 
-  /** Each filled slot goes to its connection, which leaves a {@link Delivery} on the dock. */
+  /** Each filled slot goes to its connection, which hands over a {@link Delivery}. */
   private int drain() throws TransportException {
     int events = transport.poll(intake, DRAIN_BATCH);
     if (!devices.needFullDrains()) {
@@ -212,7 +202,6 @@ public final class Receiver implements AutoCloseable {
   private void fail(ConnectException failure) {
     // Logged here as well, since a paused task would not hear of it.
     log.error("{}", failure.getMessage(), failure.getCause());
-    dock.handOver();
-    dock.inbox.fail(failure);
+    dock.handover.fail(failure);
   }
 }

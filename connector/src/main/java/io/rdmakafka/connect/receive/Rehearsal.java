@@ -29,7 +29,7 @@ public final class Rehearsal {
 
   public Rehearsal(Settings settings, int tasks) {
     this.settings = settings;
-    this.tasks = settings.usefulTasks(tasks);
+    this.tasks = tasks;
   }
 
   /** The network interface of each address that a task considers, usable or not. */
@@ -90,7 +90,7 @@ public final class Rehearsal {
       try {
         Meters meters = new Meters();
         Devices devices =
-            explained(() -> new Devices(new Dock(settings, listener.memory(), meters), listener));
+            explained(() -> new Devices(new Dock(settings, listener, meters), listener));
         ControlServer control =
             ControlPort.open(settings, task, new Switchboard(devices, listener, settings), meters);
         if (control != null) {

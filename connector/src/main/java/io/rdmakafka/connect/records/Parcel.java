@@ -1,6 +1,7 @@
 package io.rdmakafka.connect.records;
 
 import io.rdmakafka.connect.receive.Delivery;
+import io.rdmakafka.connect.receive.Handover;
 import io.rdmakafka.connect.settle.Receipt;
 import io.rdmakafka.protocol.receiving.Batch;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -9,12 +10,12 @@ import java.util.function.Consumer;
 /** One delivery, held while it is being unpacked and by each of its unsettled receipts. */
 public final class Parcel implements Consumer<Receipt> {
   private final Delivery delivery;
-  private final Consumer<Delivery> release;
+  private final Handover handover;
   private final AtomicInteger holds = new AtomicInteger(1);
 
-  public Parcel(Delivery delivery, Consumer<Delivery> release) {
+  public Parcel(Delivery delivery, Handover handover) {
     this.delivery = delivery;
-    this.release = release;
+    this.handover = handover;
   }
 
   public Delivery delivery() {
@@ -34,7 +35,7 @@ public final class Parcel implements Consumer<Receipt> {
   /** The unpacker calls this when it has made the last record. */
   public void letGo() {
     if (holds.decrementAndGet() == 0) {
-      release.accept(delivery);
+      handover.release(delivery);
     }
   }
 

@@ -7,6 +7,7 @@ import io.rdmakafka.connect.metrics.Tally;
 import io.rdmakafka.connect.payload.PayloadException;
 import io.rdmakafka.connect.payload.PayloadReader;
 import io.rdmakafka.connect.receive.Delivery;
+import io.rdmakafka.connect.receive.Handover;
 import io.rdmakafka.connect.records.ErrorPolicy;
 import io.rdmakafka.connect.records.Harvest;
 import io.rdmakafka.connect.records.OnError;
@@ -20,7 +21,6 @@ import io.rdmakafka.protocol.receiving.Batch;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -60,7 +60,7 @@ public final class StreamUnpacker implements Unpacker {
   private final Meters meters;
   private final boolean lossy;
   private final boolean mayFilter;
-  private final Consumer<Delivery> release;
+  private final Handover handover;
   private final Tally refusals = new Tally();
 
   /** One instance for each stream, which Connect then compares by identity. */
@@ -73,18 +73,18 @@ public final class StreamUnpacker implements Unpacker {
       PayloadReader payloads,
       ErrorPolicy policy,
       Meters meters,
-      Consumer<Delivery> release) {
+      Handover handover) {
     this.maker = new RecordMaker(settings, payloads, policy);
     this.policy = policy;
     this.meters = meters;
     this.lossy = settings.toleratesErrors();
     this.mayFilter = settings.mayFilter();
-    this.release = release;
+    this.handover = handover;
   }
 
   @Override
   public boolean unpack(Delivery delivery, Harvest harvest) {
-    Cursor cursor = unfinished != null ? unfinished : new Cursor(new Parcel(delivery, release));
+    Cursor cursor = unfinished != null ? unfinished : new Cursor(new Parcel(delivery, handover));
     if (delivery.length() == 0) {
       refuse(cursor, maker.tooLarge);
     } else {

@@ -1,0 +1,149 @@
+package io.rdmakafka.connect.receive;
+
+import io.rdmakafka.connect.metrics.Meters;
+import io.rdmakafka.connect.metrics.Metric;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where deliveries change threads: in order from the receiver's to the task's, and once settled,
+ * from any thread back. The pool bounds their number.
+ */
+public final class Handover {
+  private final Meters meters;
+  private final Runnable wakeReceiver;
+
+  // The receiver thread's own.
+  private final List<Delivery> batch = new ArrayList<>();
+  private long batchMicros;
+  private long batchBytes;
+  private List<Delivery> takenBack = new ArrayList<>();
+
+  // Guarded by this.
+  private final Queue<Delivery> published = new ArrayDeque<>();
+  private @Nullable ConnectException failure;
+
+  // Guarded by a lock of their own, so that the producer's thread never waits for the task's.
+  private final Object releaseLock = new Object();
+  private List<Delivery> released = new ArrayList<>();
+  private boolean wakeOnRelease;
+
+  Handover(Meters meters, Runnable wakeReceiver) {
+    this.meters = meters;
+    this.wakeReceiver = wakeReceiver;
+  }
+
+  // On the way out.
+
+  /** When the current batch began, since the epoch. */
+  long batchMicros() {
+    if (batch.isEmpty()) {
+      Instant now = Instant.now();
+      batchMicros = now.getEpochSecond() * 1_000_000 + now.getNano() / 1000;
+    }
+    return batchMicros;
+  }
+
+  void deliver(Delivery delivery) {
+    batch.add(delivery);
+    batchBytes += delivery.length();
+  }
+
+  void publish() {
+    if (batch.isEmpty()) {
+      return;
+    }
+    meters.add(Metric.MESSAGES_RECEIVED_TOTAL, batch.size());
+    meters.add(Metric.BYTES_RECEIVED_TOTAL, batchBytes);
+    meters.drainBatch.record(batch.size());
+    synchronized (this) {
+      published.addAll(batch);
+      notifyAll();
+    }
+    batch.clear();
+    batchBytes = 0;
+  }
+
+  synchronized void fail(ConnectException cause) {
+    publish();
+    failure = cause;
+    notifyAll();
+  }
+
+  /** Waits until there is something to take, or the time is up. */
+  public synchronized void await(long timeoutMillis) throws InterruptedException {
+    long left = TimeUnit.MILLISECONDS.toNanos(timeoutMillis);
+    long deadline = System.nanoTime() + left;
+    while (published.isEmpty() && failure == null && left > 0) {
+      TimeUnit.NANOSECONDS.timedWait(this, left);
+      left = deadline - System.nanoTime();
+    }
+  }
+
+  /**
+   * Moves the oldest deliveries, until either limit is reached.
+   *
+   * @throws ConnectException if the receiver has failed, once all that it delivered is taken
+   */
+  public synchronized void take(Queue<Delivery> taker, int maxCount, long maxBytes) {
+    if (published.isEmpty() && failure != null) {
+      throw failure;
+    }
+    long bytes = 0;
+    for (int count = Math.min(maxCount, published.size()); count > 0 && bytes < maxBytes; count--) {
+      bytes += published.element().length();
+      taker.add(published.remove());
+    }
+  }
+
+  public synchronized List<Delivery> untaken() {
+    return List.copyOf(published);
+  }
+
+  // On the way back.
+
+  /** Lets a delivery's slot be reposted. Call it once for each, also after the task's stop. */
+  public void release(Delivery delivery) {
+    // The wall clock can be set back.
+    meters.commitLatency.record(
+        Math.max(0, System.currentTimeMillis() - delivery.receivedMicros() / 1000));
+    boolean wake;
+    synchronized (releaseLock) {
+      released.add(delivery);
+      wake = wakeOnRelease;
+      wakeOnRelease = false;
+    }
+    if (wake) {
+      wakeReceiver.run();
+    }
+  }
+
+  /** Gives the receiver what was released, and returns how many. */
+  int takeBack(Consumer<Delivery> receiver) {
+    List<Delivery> spare = takenBack;
+    synchronized (releaseLock) {
+      takenBack = released;
+      released = spare;
+      wakeOnRelease = false;
+    }
+    int count = takenBack.size();
+    takenBack.forEach(receiver);
+    takenBack.clear();
+    return count;
+  }
+
+  /** Asks to be woken by the next release. Returns false if one is already waiting. */
+  boolean armWakeUp() {
+    synchronized (releaseLock) {
+      wakeOnRelease = released.isEmpty();
+      return wakeOnRelease;
+    }
+  }
+}
