@@ -34,6 +34,6 @@ record Plan(Settings settings, int tasks, List<String> risks, boolean isGiven) {
     ConfigDef.Range.atLeast(1).ensureValid(TASKS, tasks);
     Settings settings = Settings.of(properties);
     settings.payload().reader(); // Reads the schema files, as only a task otherwise does.
-    return new Plan(settings, tasks, Risks.in(properties), true);
+    return new Plan(settings, settings.usefulTasks(tasks), Risks.in(properties), true);
   }
 }

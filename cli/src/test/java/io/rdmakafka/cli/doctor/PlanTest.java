@@ -1,0 +1,21 @@
+package io.rdmakafka.cli.doctor;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class PlanTest {
+  @Test
+  void countsOnlyTheTasksThatTheConnectorWouldStart(@TempDir Path folder) throws IOException {
+    String json =
+        """
+        {"topic": "t", "tasks.max": 3, "rdma.sender.kinds": "", "rdma.multicast.group": "239.1.2.3"}
+        """;
+
+    assertThat(Plan.read(Files.writeString(folder.resolve("c.json"), json)).tasks()).isEqualTo(1);
+  }
+}
