@@ -123,6 +123,27 @@
             </configuration>
           </execution>
           <execution>
+            <id>archive-classes</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <skip>${skipITs}</skip>
+              <executable>${java.home}/bin/java</executable>
+              <classpathScope>test</classpathScope>
+              <arguments>
+                <argument>-Droot.dir=${root.dir}</argument>
+                <argument>-Dbrief.jvms=true</argument>
+                <argument>-Dclass.archives=true</argument>
+                <argument>-Dorg.slf4j.simpleLogger.defaultLogLevel=error</argument>
+                <argument>-classpath</argument>
+                <classpath/>
+                <argument>io.rdmakafka.testbed.ClassArchives</argument>
+              </arguments>
+            </configuration>
+          </execution>
+          <execution>
             <id>build-emulator</id>
             <phase>pre-integration-test</phase>
             <goals>
@@ -146,8 +167,10 @@
           <!-- SoftRoceIT is by far the longest. It starts first, and the rest run beside it. -->
           <forkCount>2</forkCount>
           <runOrder>reversealphabetical</runOrder>
+          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
           <systemPropertyVariables>
             <brief.jvms>${brief.jvms}</brief.jvms>
+            <class.archives>true</class.archives>
             <root.dir>${root.dir}</root.dir>
             <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>
             <junit.jupiter.execution.timeout.default>10m</junit.jupiter.execution.timeout.default>

@@ -22,5 +22,5 @@ endif()
 
 if(RDMAKAFKA_BENCH)
   add_executable(cpu_cost load/cpu_cost.c load/numbered.c)
-  target_link_libraries(cpu_cost PRIVATE rdmakafka rdkafka)
+  target_link_libraries(cpu_cost PRIVATE rdmakafka_static Threads::Threads rdkafka)
 endif()

@@ -126,6 +126,11 @@ final class Container extends Machine {
   }
 
   @Override
+  protected boolean usesClassArchives() {
+    return false;
+  }
+
+  @Override
   protected String kafkaClassPath() {
     return spec.kafka() + "/*";
   }

@@ -90,6 +90,7 @@ abstract class DeliveryContract extends Cluster {
   }
 
   @Test
+  @LongRunInGuest
   void aPausedTaskTakesOnePoolAndResumesWithNothingLost() throws Exception {
     Pipeline pipeline = start("rdma.buffer.count=" + POOL, "rdma.max.connections=1");
     pipeline.pause();

@@ -23,6 +23,7 @@ class DemoIT {
         new ProcessBuilder("env", "--default-signal=INT", Project.ROOT + "/scripts/demo");
     builder.command().addAll(List.of(arguments));
     builder.environment().put("TMPDIR", temporary.toString());
+    builder.environment().put("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1");
     demo =
         builder
             .directory(folder.toFile())

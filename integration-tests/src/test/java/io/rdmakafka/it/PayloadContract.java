@@ -66,6 +66,7 @@ abstract class PayloadContract extends Cluster {
 
   @ParameterizedTest
   @ValueSource(strings = {"little", "big"})
+  @LongRunInGuest
   void aStructFromCHasTheValuesThatItWrote(String order) throws Exception {
     Path program = newFile();
     Path sample = newFile();

@@ -33,7 +33,7 @@ public final class Broker implements AutoCloseable {
             """
             process.roles=broker,controller
             node.id=1
-            listeners=HOST://%6$s:%1$d,OTHERS://%6$s:%2$d,CONTROLLER://127.0.0.1:%3$d
+            listeners=HOST://%6$s:%1$d,OTHERS://%7$s:%2$d,CONTROLLER://127.0.0.1:%3$d
             advertised.listeners=HOST://127.0.0.1:%1$d,OTHERS://%4$s
             listener.security.protocol.map=HOST:PLAINTEXT,OTHERS:PLAINTEXT,CONTROLLER:PLAINTEXT
             inter.broker.listener.name=HOST
@@ -56,7 +56,8 @@ public final class Broker implements AutoCloseable {
                     portForOthers + 1,
                     addressForOthers(),
                     dataFolder,
-                    machine.serverAddress()));
+                    machine.serverAddress(),
+                    machine.serverAddressForOthers()));
     String cluster = Uuid.randomUuid().toString();
     start("kafka.tools.StorageTool", "format", "-t", cluster, "-c", properties.toString())
         .awaitSuccess();

@@ -22,12 +22,10 @@ public final class Guest extends Machine {
       "touch \"$0\"; while read -r script; do bash \"$script\" & done";
 
   private final Queue<Integer> exposedPorts = new ArrayDeque<>();
-  private final ClassArchives archives;
   private final Process emulator;
 
-  Guest(Path folder, Host host, Broker broker) throws IOException {
+  Guest(Path folder, Broker broker) throws IOException {
     super(Files.createDirectory(folder.resolve("guest")));
-    archives = new ClassArchives(host, this);
     List<String> command =
         new ArrayList<>(List.of("setsid", Project.ROOT.resolve("scripts/guest").toString()));
     command.addAll(List.of("--stdin", "--timeout", "0", "--write", folder.toString()));
@@ -55,19 +53,6 @@ public final class Guest extends Machine {
           }
           return Files.exists(folder.resolve("ready"));
         });
-  }
-
-  @Override
-  public List<String> java(List<String> arguments) throws IOException {
-    int option = arguments.contains("-cp") ? arguments.indexOf("-cp") : arguments.indexOf("-jar");
-    List<String> all = new ArrayList<>(arguments);
-    try {
-      all.add(0, archives.flagFor(arguments.get(option + 1)));
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new IOException("Interrupted while archiving classes.", e);
-    }
-    return super.java(all);
   }
 
   @Override

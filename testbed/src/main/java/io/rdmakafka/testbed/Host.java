@@ -1,18 +1,34 @@
 package io.rdmakafka.testbed;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
 /** This machine. Its servers listen on loopback. */
-public final class Host extends Machine {
+public class Host extends Machine {
   private final List<Process> scripts = new ArrayList<>();
   private boolean closed;
 
   Host(Path folder) {
     super(folder);
+  }
+
+  /** A host whose broker other hosts reach at this address. */
+  public static Host openTo(String ip, Path testbedFolder) throws IOException {
+    return new Host(Files.createDirectory(testbedFolder.resolve("open"))) {
+      @Override
+      protected String nameForOthers() {
+        return ip;
+      }
+
+      @Override
+      protected String serverAddressForOthers() {
+        return ip;
+      }
+    };
   }
 
   /** A session of its own keeps Ctrl-C from it, so that only {@link #close} ends it. */

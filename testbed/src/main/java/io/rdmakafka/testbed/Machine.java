@@ -10,6 +10,8 @@ import java.util.List;
  * started.
  */
 public abstract class Machine implements AutoCloseable {
+  static final String JAVA = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+
   final Path folder;
   private int programs;
 
@@ -34,6 +36,9 @@ public abstract class Machine implements AutoCloseable {
     List<String> command = new ArrayList<>();
     command.add(javaProgram());
     command.addAll(jvmFlags());
+    if (usesClassArchives()) {
+      command.addAll(ClassArchives.flagsFor(arguments));
+    }
     command.addAll(arguments);
     return command;
   }
@@ -47,9 +52,19 @@ public abstract class Machine implements AutoCloseable {
 
   /** Starts a main class of the testbed that needs no more than the command's own libraries. */
   public Program startMain(Class<?> main, List<String> arguments) throws IOException {
-    List<String> all =
-        new ArrayList<>(
-            List.of("-cp", Project.TESTBED_JAR + ":" + Project.CLI_JAR, main.getName()));
+    return startMain("", main, arguments);
+  }
+
+  /** Starts one that also needs Kafka's. */
+  public Program startKafkaMain(Class<?> main, List<String> arguments) throws IOException {
+    return startMain(kafkaClassPath() + ":", main, arguments);
+  }
+
+  private Program startMain(String libraries, Class<?> main, List<String> arguments)
+      throws IOException {
+    // The command first, so that its class archive fits.
+    String classPath = libraries + Project.CLI_JAR + ":" + Project.TESTBED_JAR;
+    List<String> all = new ArrayList<>(List.of("-cp", classPath, main.getName()));
     all.addAll(arguments);
     return start(main.getSimpleName(), java(all));
   }
@@ -58,7 +73,12 @@ public abstract class Machine implements AutoCloseable {
   public abstract void close();
 
   protected String javaProgram() {
-    return Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    return JAVA;
+  }
+
+  /** Only the tests make them, and only for the host's own Java and jars. */
+  protected boolean usesClassArchives() {
+    return Boolean.getBoolean("class.archives");
   }
 
   protected String kafkaClassPath() {
@@ -79,6 +99,10 @@ public abstract class Machine implements AutoCloseable {
 
   /** The address to which such a server binds. */
   protected abstract String serverAddress();
+
+  protected String serverAddressForOthers() {
+    return serverAddress();
+  }
 
   public abstract String bootstrapServers(Broker broker);
 }

@@ -83,7 +83,7 @@ public final class Testbed implements AutoCloseable {
   }
 
   public Guest bootGuest() throws IOException, InterruptedException {
-    Guest guest = add(shared -> new Guest(shared, host, broker));
+    Guest guest = add(shared -> new Guest(shared, broker));
     guest.awaitBoot();
     // The shared folder is not cached, so each class would be a trip to the host.
     guest.run(

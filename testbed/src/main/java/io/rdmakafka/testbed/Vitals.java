@@ -3,15 +3,18 @@ package io.rdmakafka.testbed;
 import static java.lang.management.ManagementFactory.getPlatformMXBean;
 import static java.lang.management.ManagementFactory.getPlatformMXBeans;
 
+import com.sun.management.ThreadMXBean;
 import java.io.IOException;
 import java.lang.management.MemoryMXBean;
 import java.lang.management.MemoryPoolMXBean;
 import java.lang.management.MemoryType;
 import java.lang.management.ThreadInfo;
-import java.lang.management.ThreadMXBean;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
+import javax.management.JMException;
+import javax.management.ObjectName;
 import javax.management.remote.JMXConnector;
 import javax.management.remote.JMXConnectorFactory;
 import javax.management.remote.JMXServiceURL;
@@ -64,15 +67,44 @@ public final class Vitals implements AutoCloseable {
 
   /** The processor time so far of the live threads whose names match. */
   public long cpuNanos(String nameRegex) {
-    return allThreads().stream()
-        .filter(thread -> thread.getThreadName().matches(nameRegex))
-        .mapToLong(thread -> threads.getThreadCpuTime(thread.getThreadId()))
-        .sum();
+    return sum(nameRegex, threads::getThreadCpuTime);
+  }
+
+  /** The same without their time in the kernel. */
+  public long userNanos(String nameRegex) {
+    return sum(nameRegex, threads::getThreadUserTime);
+  }
+
+  public long allocatedBytes(String nameRegex) {
+    return sum(nameRegex, threads::getThreadAllocatedBytes);
+  }
+
+  /** By Connect's own count, for the connector's first task. */
+  public long recordsPolled(String name) throws IOException {
+    String bean = "kafka.connect:type=source-task-metrics,connector=" + name + ",task=0";
+    try {
+      Object total =
+          connector
+              .getMBeanServerConnection()
+              .getAttribute(new ObjectName(bean), "source-record-poll-total");
+      return ((Number) total).longValue();
+    } catch (JMException e) {
+      throw new IOException("The worker has no metrics for " + name + ".", e);
+    }
   }
 
   @Override
   public void close() throws IOException {
     connector.close();
+  }
+
+  private long sum(String nameRegex, Function<long[], long[]> counters) {
+    long[] ids =
+        allThreads().stream()
+            .filter(thread -> thread.getThreadName().matches(nameRegex))
+            .mapToLong(ThreadInfo::getThreadId)
+            .toArray();
+    return Arrays.stream(counters.apply(ids)).sum();
   }
 
   private List<ThreadInfo> allThreads() {

@@ -1,16 +1,25 @@
 package io.rdmakafka.testbed.bench;
 
+import io.rdmakafka.testbed.Machine;
+import io.rdmakafka.testbed.Project;
 import io.rdmakafka.testbed.Site;
 import io.rdmakafka.testbed.Testbed;
+import io.rdmakafka.testbed.Vitals;
 import io.rdmakafka.testbed.Worker;
+import io.rdmakafka.transport.TransportKind;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The benchmark's command line. */
@@ -18,42 +27,51 @@ import picocli.CommandLine.Option;
     name = "scripts/bench",
     sortOptions = false,
     description =
-        "Measures the connector in a real worker. Every record is read back from Kafka and"
-            + " checked.")
+        "Measures the connector in a real worker, each figure beside a baseline. Every record is"
+            + " read back from Kafka, and a wrong or missing one fails the run. A missed target"
+            + " does not. See docs/performance.md.")
 public final class Bench implements Callable<Integer> {
   enum Measure {
-    IDLE,
-    CEILING,
     STREAMS,
-    COMMAND,
-    C,
+    PLAIN,
     FORMATS,
+    COMMAND,
+    TRANSACTIONS,
+    JAVA,
+    C,
+    LATENCY,
+    TRANSPORT,
+    WORKER,
+    SCALE,
     SOAK,
+    IDLE,
     OFFSETS
   }
 
   private static final long ROOM_FOR_LOGS = 6L << 30;
 
-  @Option(
-      names = "--soft-roce",
-      description = "Use verbs in the guest. Without it, fabric on loopback.")
-  boolean softRoce;
+  @Mixin Venue venue = new Venue();
 
   @Option(
       names = "--only",
       split = ",",
       paramLabel = "MEASURE",
       description =
-          "Some of: idle, ceiling, streams, command, c for the C library, formats, soak, and"
-              + " offsets for config/offset-commit.json.")
-  Set<Measure> measures = EnumSet.allOf(Measure.class);
+          "Some of: streams, plain, formats, command, transactions, java, c, latency, transport,"
+              + " worker, scale, soak, idle, offsets.")
+  Set<Measure> measures = EnumSet.noneOf(Measure.class);
 
   @Option(
       names = "--rounds",
       paramLabel = "N",
-      description =
-          "Measured rounds against the ceiling, after the warm-up. Default: ${DEFAULT-VALUE}.")
-  int rounds = 5;
+      description = "Measured rounds, after the warm-up. Default: ${DEFAULT-VALUE}.")
+  int rounds = 3;
+
+  @Option(
+      names = "--out",
+      paramLabel = "FOLDER",
+      description = "Where to write the JSON and the charts. Default: testbed/target/bench.")
+  Path out = Project.ROOT.resolve("testbed/target/bench");
 
   @Option(
       names = {"-h", "--help"},
@@ -62,57 +80,99 @@ public final class Bench implements Callable<Integer> {
   boolean help;
 
   public static void main(String[] args) {
+    Locale.setDefault(Locale.ROOT);
     System.exit(
-        new CommandLine(new Bench()).setCaseInsensitiveEnumValuesAllowed(true).execute(args));
+        new CommandLine(new Bench())
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setExecutionExceptionHandler(
+                (e, line, parsed) -> {
+                  System.err.println(e instanceof IOException ? e.getMessage() : e);
+                  return CommandLine.ExitCode.SOFTWARE;
+                })
+            .execute(args));
   }
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    if (rounds < 1) {
-      System.err.println("--rounds takes 1 or more.");
+    String mistake = mistake();
+    if (mistake != null) {
+      System.err.println(mistake);
       return CommandLine.ExitCode.USAGE;
     }
     Path temporary = Path.of(System.getProperty("java.io.tmpdir"));
-    Path data =
-        new File("/dev/shm").getUsableSpace() > ROOM_FOR_LOGS ? Path.of("/dev/shm") : temporary;
-    System.out.printf(
-        "%s; %d cores, shared by broker, worker and sender; the broker's log is in %s.%n",
-        softRoce ? "verbs on Soft-RoCE, in an emulated machine" : "fabric on loopback",
-        Runtime.getRuntime().availableProcessors(),
-        data);
-    try (Testbed testbed = new Testbed(temporary, false, data)) {
-      Site site = softRoce ? Site.softRoce(testbed.bootGuest()) : Site.fabric(testbed.host());
-      measure(
-          testbed,
-          site,
-          "worker-distributed.properties",
-          EnumSet.complementOf(EnumSet.of(Measure.OFFSETS)));
-      measure(testbed, site, "worker-offset-commit.properties", EnumSet.of(Measure.OFFSETS));
+    boolean inMemory = new File("/dev/shm").getUsableSpace() > ROOM_FOR_LOGS;
+    Report report =
+        new Report(
+            out,
+            venue.name(),
+            "%s; %d cores; Java %s; one broker and partition, with the log %s; %d rounds."
+                .formatted(
+                    venue,
+                    Runtime.getRuntime().availableProcessors(),
+                    Runtime.version().feature(),
+                    inMemory ? "in memory" : "on disk",
+                    rounds));
+    try (Testbed testbed = venue.open(temporary, inMemory ? Path.of("/dev/shm") : temporary)) {
+      measure(testbed, venue.site(testbed), new Trials(rounds, report));
     }
+    report.finish();
     return 0;
   }
 
-  private void measure(Testbed testbed, Site site, String workerFile, Set<Measure> possible)
-      throws IOException, InterruptedException {
-    possible.retainAll(measures);
-    if (possible.isEmpty()) {
-      return;
+  private @Nullable String mistake() {
+    if (rounds < 1) {
+      return "--rounds takes 1 or more.";
     }
-    Worker worker = testbed.startWorker(site.machine(), new Worker.Launch(workerFile, true));
-    Rig rig = new Rig(testbed.broker(), site, worker);
-    Measurements measurements = new Measurements(rig, softRoce);
-    for (Measure measure : possible) {
-      switch (measure) {
-        case IDLE -> measurements.idle();
-        case CEILING -> measurements.againstCeiling(rounds);
-        case STREAMS -> measurements.streams(rounds);
-        case COMMAND -> measurements.command(rounds, testbed.folder());
-        case C -> new SenderCost(rig, softRoce).compare(rounds);
-        case FORMATS -> measurements.formats(rounds, testbed.folder());
-        case SOAK -> measurements.soak();
-        case OFFSETS -> measurements.offsetCommit();
+    return measures.contains(Measure.TRANSPORT) && venue.transport() != TransportKind.VERBS
+        ? "The measure `transport` needs verbs. Add --soft-roce or --address."
+        : venue.mistake();
+  }
+
+  private void measure(Testbed testbed, Site site, Trials trials)
+      throws IOException, InterruptedException {
+    Rig rig = startWorker(testbed, site, "worker-distributed.properties");
+    Rates rates = new Rates(rig, trials, testbed.folder());
+    try (Vitals vitals = rig.worker().vitals()) {
+      for (Measure measure : chosen()) {
+        switch (measure) {
+          case STREAMS -> rates.streams();
+          case PLAIN -> rates.plain();
+          case FORMATS -> rates.formats();
+          case COMMAND -> rates.command();
+          case TRANSACTIONS -> {
+            Rig other = startWorker(testbed, site, "worker-exactly-once.properties");
+            rates.exactlyOnce(other);
+            other.worker().program().kill();
+          }
+          case JAVA -> new JavaSender(rig, trials).cost();
+          case C -> new CSender(rig, trials).cost();
+          case LATENCY -> new JavaSender(rig, trials).latency();
+          case TRANSPORT -> new TransportRate(site, rig.machine(), trials).compare();
+          case WORKER -> new WorkerCost(rig, trials, vitals).underLoad();
+          case SCALE -> new Scale(rig, trials, vitals).tenTimes();
+          case SOAK -> new Scale(rig, trials, vitals).soak();
+          case IDLE -> new WorkerCost(rig, trials, vitals).idle();
+          case OFFSETS ->
+              rates.offsetCommit(startWorker(testbed, site, "worker-offset-commit.properties"));
+        }
       }
     }
-    worker.program().kill();
+  }
+
+  private Set<Measure> chosen() {
+    Set<Measure> chosen =
+        measures.isEmpty() ? EnumSet.allOf(Measure.class) : EnumSet.copyOf(measures);
+    if (venue.transport() != TransportKind.VERBS) {
+      chosen.remove(Measure.TRANSPORT);
+    }
+    return chosen;
+  }
+
+  private Rig startWorker(Testbed testbed, Site site, String file)
+      throws IOException, InterruptedException {
+    Machine machine = venue.softRoce ? site.machine() : testbed.host();
+    List<String> residentHeap = List.of("env", "JDK_JAVA_OPTIONS=-XX:+AlwaysPreTouch");
+    Worker.Launch launch = new Worker.Launch(file, Map.of(), true, residentHeap);
+    return new Rig(testbed.broker(), site, machine, testbed.startWorker(machine, launch));
   }
 }

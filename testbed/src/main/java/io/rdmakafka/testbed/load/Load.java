@@ -136,7 +136,7 @@ public record Load(int senders, long count, int size, Kind kind) {
       long found = Numbered.numberOf(record.value());
       int index = sender - firstSender();
       long due = allowRepeats ? Math.min(found, next[index]) : next[index];
-      messages.fill(expected, sender, due);
+      messages.fill(expected, 0, sender, due);
       if (due == count || !Arrays.equals(record.value(), expected)) {
         throw new IllegalStateException(
             "At offset %d of partition %d, sender %d's message %d was due. Found %d bytes, numbered %d."

@@ -1,30 +1,20 @@
 package io.rdmakafka.testbed.load;
 
 import io.rdmakafka.transport.PlainSender;
-import io.rdmakafka.transport.TransportKind;
 import io.rdmakafka.transport.TransportOptions;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
-import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The process behind a {@link Load}: a thread and a connection for each sender. */
 public final class LoadSenders implements Callable<Integer> {
-  @Option(names = "--transport")
-  TransportKind transport = TransportKind.VERBS;
-
-  @Option(names = "--to", required = true)
-  String to = "";
-
-  @Option(names = "--from", required = true)
-  String from = "";
+  @Mixin Destination destination = new Destination();
 
   @Option(names = "--senders")
   int senders;
@@ -38,9 +28,12 @@ public final class LoadSenders implements Callable<Integer> {
   @Option(names = "--size")
   int size;
 
+  /** How many records share a message. */
+  @Option(names = "--pack")
+  int pack = 1;
+
   public static void main(String[] args) {
-    System.exit(
-        new CommandLine(new LoadSenders()).setCaseInsensitiveEnumValuesAllowed(true).execute(args));
+    Destination.run(new LoadSenders(), args);
   }
 
   @Override
@@ -68,21 +61,23 @@ public final class LoadSenders implements Callable<Integer> {
   }
 
   private PlainSender connect() throws IOException {
-    int colon = to.lastIndexOf(':');
     return PlainSender.connect(
-        new TransportOptions(transport, InetAddress.getByName(from)).sendDepth(depth),
-        new InetSocketAddress(to.substring(0, colon), Integer.parseInt(to.substring(colon + 1))),
+        new TransportOptions(destination.transport, destination.from).sendDepth(depth),
+        destination.peer(),
         4 << 20,
         Duration.ofMinutes(1));
   }
 
   private long send(PlainSender connection, int sender) throws IOException {
     Numbered messages = new Numbered(size);
-    byte[] message = new byte[size];
+    byte[] message = new byte[pack * size];
     try (connection) {
-      for (long number = 0; number < count; number++) {
-        messages.fill(message, sender, number);
-        connection.send(message, 0, size);
+      for (long number = 0; number < count; ) {
+        int length = 0;
+        for (; length < message.length && number < count; length += size) {
+          messages.fill(message, length, sender, number++);
+        }
+        connection.send(message, 0, length);
       }
       connection.flush();
       return connection.sent();

@@ -6,9 +6,7 @@ import io.rdmakafka.sender.SendResult;
 import io.rdmakafka.sender.SenderStatistics;
 import io.rdmakafka.sender.StreamRecord;
 import io.rdmakafka.sender.StreamSender;
-import io.rdmakafka.transport.TransportKind;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -22,21 +20,14 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The process behind a {@link Load} of streams: a thread and a stream for each sender. */
 public final class LoadStreams implements Callable<Integer> {
   private static final int ROUND = 100;
 
-  @Option(names = "--transport")
-  TransportKind transport = TransportKind.VERBS;
-
-  @Option(names = "--to", required = true)
-  String to = "";
-
-  @Option(names = "--from", required = true)
-  String from = "";
+  @Mixin Destination destination = new Destination();
 
   @Option(names = "--senders")
   int senders;
@@ -63,8 +54,7 @@ public final class LoadStreams implements Callable<Integer> {
   private long furthestRoundEnd;
 
   public static void main(String[] args) {
-    System.exit(
-        new CommandLine(new LoadStreams()).setCaseInsensitiveEnumValuesAllowed(true).execute(args));
+    Destination.run(new LoadStreams(), args);
   }
 
   @Override
@@ -104,7 +94,7 @@ public final class LoadStreams implements Callable<Integer> {
       long number = 0;
       for (long end; (end = endOfRound(number)) > number; ) {
         for (; number < end; number++) {
-          messages.fill(message, index, number);
+          messages.fill(message, 0, index, number);
           StreamRecord record = StreamRecord.of(message);
           while (sender.trySend(record, unheeded) == SendResult.BACK_PRESSURE) {
             backPressure.incrementAndGet();
@@ -124,10 +114,8 @@ public final class LoadStreams implements Callable<Integer> {
       throws IOException, InterruptedException {
     try {
       StreamSender sender =
-          StreamSender.builder("load-" + index, to)
-              .transport(transport)
+          destination.stream("load-" + index)
               .progressTimeout(Duration.ofMillis(progressTimeoutMillis))
-              .localAddress(InetAddress.getByName(from))
               .memory(Math.max(64 << 10, memory / senders))
               .connect();
       connected.add(sender);

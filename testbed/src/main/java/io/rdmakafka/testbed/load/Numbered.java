@@ -37,10 +37,10 @@ public final class Numbered {
     return message;
   }
 
-  /** As {@link #create}, into an array of the right size. */
-  void fill(byte[] message, int sender, long number) {
-    System.arraycopy(noise, shift(sender, number), message, 0, size);
-    ByteBuffer.wrap(message).putInt(sender).putLong(number);
+  /** As {@link #create}, into an array at a position. */
+  void fill(byte[] message, int at, int sender, long number) {
+    System.arraycopy(noise, shift(sender, number), message, at, size);
+    ByteBuffer.wrap(message).putInt(at, sender).putLong(at + 4, number);
   }
 
   private static int shift(int sender, long number) {

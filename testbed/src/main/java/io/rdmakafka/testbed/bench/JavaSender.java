@@ -1,0 +1,95 @@
+package io.rdmakafka.testbed.bench;
+
+import static io.rdmakafka.testbed.bench.Sizes.KIB;
+import static io.rdmakafka.testbed.bench.Sizes.SMALL;
+
+import io.rdmakafka.testbed.Program;
+import io.rdmakafka.testbed.load.Load;
+import io.rdmakafka.testbed.load.MeteredSender;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** What a Java program gets from our library, and from a {@code KafkaProducer} in its place. */
+record JavaSender(Rig rig, Trials trials) {
+  private static final String BASELINE = "KafkaProducer";
+
+  /** Long enough that the producer's batches are always full, which is its cheapest way. */
+  private static final int THRIFTY_LINGER_MS = 20;
+
+  private static final int LATENCY_SECONDS = 8;
+
+  void cost() throws IOException, InterruptedException {
+    for (int size : List.of(SMALL, KIB)) {
+      // Twice the usual length, so that the compiler is done within the fifth that is left out.
+      Load load = new Load(1, 2 * Sizes.load(rig, size, Load.Kind.PLAIN).count(), size);
+      trials.alternate(
+          new Figure(
+              "Java sender's CPU, " + Sizes.name(size),
+              "ns a record",
+              BASELINE,
+              Target.atMost(1.0 / 3)),
+          () -> Load.figure(theirs(load, THRIFTY_LINGER_MS, List.of()), "cpu"),
+          () -> Load.figure(ours(load, Map.of(), List.of()), "cpu"));
+    }
+  }
+
+  void latency() throws IOException, InterruptedException {
+    Load full = Sizes.load(rig, KIB, Load.Kind.JAVA_STREAMS);
+    rig.ours(rig.setup("streams.json"), full); // Warms the worker up.
+    long rate = Math.round(rig.ours(rig.setup("streams.json"), full) / 10);
+    System.out.printf("%nA tenth of the full rate is %,d records of 1 KiB a second.%n", rate);
+    Load load = new Load(1, rate * LATENCY_SECONDS, KIB);
+    latency(load, 0, List.of("--rate=" + rate, "--linger=0"));
+    latency(load, 5, List.of("--rate=" + rate));
+  }
+
+  private void latency(Load load, int lingerMillis, List<String> options)
+      throws IOException, InterruptedException {
+    Map<String, String> linger = Map.of("producer.override.linger.ms", "" + lingerMillis);
+    String name = "Latency, linger.ms=" + lingerMillis;
+    trials.alternate(
+        List.of(
+            new Figure(name + ", p50", "ms", BASELINE, Target.atMostMore(1)),
+            new Figure(name + ", p99", "ms", BASELINE, Target.NONE)),
+        () -> percentiles(theirs(load, lingerMillis, options)),
+        () -> percentiles(ours(load, linger, options)));
+  }
+
+  private static List<Double> percentiles(Program sender) throws IOException {
+    return List.of(Load.figure(sender, "median") / 1e6, Load.figure(sender, "tail") / 1e6);
+  }
+
+  private Program ours(Load load, Map<String, String> overrides, List<String> options)
+      throws IOException, InterruptedException {
+    return rig.throughConnector(
+        rig.setup("streams.json", overrides), port -> start(load, port, options), load::verify);
+  }
+
+  /** As durable and as ordered as a stream, with the same memory. */
+  private Program theirs(Load load, int lingerMillis, List<String> options)
+      throws IOException, InterruptedException {
+    Rig.Setup setup = rig.setup("streams.json");
+    List<String> all = new ArrayList<>(options);
+    all.add("--kafka-topic=" + setup.name());
+    Stream.of(
+            "bootstrap.servers=" + rig.site().machine().bootstrapServers(rig.broker()),
+            "acks=all",
+            "enable.idempotence=true",
+            "batch.size=524288",
+            "buffer.memory=33554432",
+            "send.buffer.bytes=-1",
+            "linger.ms=" + lingerMillis)
+        .forEach(setting -> all.add("--kafka=" + setting));
+    return rig.pastConnector(setup, port -> start(load, port, all), load::verify);
+  }
+
+  private Program start(Load load, int port, List<String> options) throws IOException {
+    List<String> arguments = new ArrayList<>(rig.site().senderOptions(port));
+    arguments.addAll(List.of("--count=" + load.count(), "--size=" + load.size()));
+    arguments.addAll(options);
+    return rig.site().machine().startKafkaMain(MeteredSender.class, arguments);
+  }
+}

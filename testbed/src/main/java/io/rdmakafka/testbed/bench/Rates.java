@@ -1,0 +1,136 @@
+package io.rdmakafka.testbed.bench;
+
+import static io.rdmakafka.testbed.bench.Sizes.KIB;
+import static io.rdmakafka.testbed.bench.Sizes.LARGE;
+import static io.rdmakafka.testbed.bench.Sizes.MIB;
+import static io.rdmakafka.testbed.bench.Sizes.SMALL;
+
+import io.rdmakafka.testbed.load.Load;
+import io.rdmakafka.testbed.load.NumberedLines;
+import io.rdmakafka.testbed.load.Readings;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** How fast records reach Kafka, mostly beside the ceiling: a source that only makes records. */
+record Rates(Rig rig, Trials trials, Path folder) {
+  private static final Target NEAR_CEILING = Target.atLeast(0.8);
+
+  void streams() throws IOException, InterruptedException {
+    stream("streams.json", SMALL, Target.atLeast(0.9));
+    stream("streams.json", KIB, NEAR_CEILING);
+    stream("streams.json", LARGE, NEAR_CEILING);
+    stream("large-records.json", MIB, NEAR_CEILING);
+  }
+
+  void plain() throws IOException, InterruptedException {
+    Load small = Sizes.load(rig, SMALL, Load.Kind.PLAIN);
+    againstCeiling(
+        "Plain, packed 100 B",
+        "packed.json",
+        small,
+        port -> small.start(rig.site(), port, "--pack=" + LARGE / SMALL),
+        NEAR_CEILING);
+    plain("Plain, 1 KiB", "small-messages.json", KIB);
+    plain("Plain, 1 KiB, default pool", "verbs.json", KIB);
+    plain("Plain, 64 KiB", "verbs.json", LARGE);
+  }
+
+  /** Each format from a plain sender that fills its messages, with the format's example config. */
+  void formats() throws IOException, InterruptedException {
+    long count = rig.count(600_000, 50_000);
+    for (Readings readings : Readings.values()) {
+      List<Path> messages = readings.writeMessages(count, Files.createTempDirectory(folder, "m"));
+      List<String> arguments = new ArrayList<>(List.of("--plain", "--whole-file"));
+      messages.forEach(message -> arguments.add(message.toString()));
+      int size = readings.text(count).length();
+      Rig.Check check = topic -> readings.verify(topic, count);
+      String file = readings.config();
+      boolean hasTarget = readings == Readings.AVRO || readings == Readings.STRUCT;
+      compare(
+          rate("Payloads, " + file, "the ceiling", hasTarget ? Target.atLeast(0.7) : Target.NONE),
+          size,
+          () -> rig.ceiling(rig.setup(file), count, size, check, Rig.Observer.NONE),
+          () -> command(rig.setup(file, readings.splitting()), arguments, count, check));
+    }
+  }
+
+  void command() throws IOException, InterruptedException {
+    Load load = Sizes.load(rig, SMALL, Load.Kind.JAVA_STREAMS);
+    NumberedLines lines = new NumberedLines(load.count(), load.size());
+    Path file = lines.writeTo(folder.resolve("lines.txt"));
+    List<String> arguments = List.of("--stream", "bench", file.toString());
+    compare(
+        rate("rdma-kafka send, 100 B", "the library", Target.atLeast(0.95)),
+        SMALL,
+        () -> rig.ours(rig.setup("streams.json"), load),
+        () -> command(rig.setup("streams.json"), arguments, lines.count(), lines::verify));
+    Files.delete(file);
+  }
+
+  /** The other rig's worker has exactly-once on. */
+  void exactlyOnce(Rig other) throws IOException, InterruptedException {
+    for (int size : List.of(SMALL, KIB)) {
+      Load load = Sizes.load(rig, size, Load.Kind.JAVA_STREAMS);
+      compare(
+          rate("Exactly once, " + Sizes.name(size), "at least once", Target.atLeast(0.7)),
+          size,
+          () -> rig.ours(rig.setup("streams.json"), load),
+          () -> other.ours(other.setup("exactly-once.json"), load));
+    }
+  }
+
+  /** The other rig's worker stores offsets every 100 ms, and can move a pool of 512 in that. */
+  void offsetCommit(Rig other) throws IOException, InterruptedException {
+    trials.once(
+        new Figure("offset-commit, 1 KiB", "records/s", "a pool each interval", Target.NONE),
+        5120,
+        other.ours(other.setup("offset-commit.json"), new Load(1, 20_000, KIB)));
+  }
+
+  static Figure rate(String name, String baseline, Target target) {
+    return new Figure(name, "MB/s", baseline, target);
+  }
+
+  private void stream(String file, int size, Target target)
+      throws IOException, InterruptedException {
+    Load load = Sizes.load(rig, size, Load.Kind.JAVA_STREAMS);
+    againstCeiling(
+        "Stream, " + Sizes.name(size), file, load, port -> load.start(rig.site(), port), target);
+  }
+
+  private void plain(String name, String file, int size) throws IOException, InterruptedException {
+    Load load = Sizes.load(rig, size, Load.Kind.PLAIN);
+    againstCeiling(name, file, load, port -> load.start(rig.site(), port), NEAR_CEILING);
+  }
+
+  private void againstCeiling(
+      String name, String file, Load load, Rig.Senders senders, Target target)
+      throws IOException, InterruptedException {
+    long count = load.total();
+    compare(
+        rate(name, "the ceiling", target),
+        load.size(),
+        () -> rig.ceiling(rig.setup(file), count, load.size(), load::verify, Rig.Observer.NONE),
+        () -> rig.ours(rig.setup(file), senders, count, load::verify, Rig.Observer.NONE));
+  }
+
+  private void compare(Figure figure, int size, Trials.Single baseline, Trials.Single ours)
+      throws IOException, InterruptedException {
+    trials.alternate(
+        figure,
+        () -> Sizes.megabytes(baseline.run(), size),
+        () -> Sizes.megabytes(ours.run(), size));
+  }
+
+  private double command(Rig.Setup setup, List<String> sendArguments, long count, Rig.Check check)
+      throws IOException, InterruptedException {
+    List<String> arguments = new ArrayList<>(List.of("send"));
+    arguments.addAll(sendArguments);
+    arguments.addAll(rig.site().senderOptions(setup.port()));
+    return rig.ours(
+        setup, port -> rig.site().machine().startCli(arguments), count, check, Rig.Observer.NONE);
+  }
+}

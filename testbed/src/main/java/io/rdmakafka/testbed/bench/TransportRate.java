@@ -1,0 +1,74 @@
+package io.rdmakafka.testbed.bench;
+
+import static io.rdmakafka.testbed.bench.Sizes.LARGE;
+
+import io.rdmakafka.testbed.Guest;
+import io.rdmakafka.testbed.Machine;
+import io.rdmakafka.testbed.Ports;
+import io.rdmakafka.testbed.Program;
+import io.rdmakafka.testbed.Site;
+import io.rdmakafka.testbed.load.BareTransport;
+import io.rdmakafka.testbed.load.Load;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The transport with no Kafka behind it, beside perftest's {@code ib_send_bw}. Verbs only. */
+record TransportRate(Site site, Machine receiver, Trials trials) {
+  void compare() throws IOException, InterruptedException {
+    boolean emulated = receiver instanceof Guest;
+    compare(LARGE, emulated ? 2_000 : 500_000, Target.atLeast(0.8));
+    compare(64, emulated ? 50_000 : 20_000_000, Target.NONE);
+  }
+
+  private void compare(int size, long count, Target target)
+      throws IOException, InterruptedException {
+    trials.alternate(
+        new Figure("The transport alone, " + Sizes.name(size), "messages/s", "ib_send_bw", target),
+        // It can poll or sleep, and either may be faster where cores are few.
+        () -> Math.max(perftest(size, count), perftest(size, count, "--events")),
+        () -> ours(size, count));
+  }
+
+  private double ours(int size, long count) throws IOException, InterruptedException {
+    List<String> arguments = new ArrayList<>(site.senderOptions(Ports.claim(1)));
+    arguments.addAll(List.of("--count=" + count, "--size=" + size));
+    List<String> listening = new ArrayList<>(arguments);
+    listening.add("--receive");
+    Program drain = receiver.startMain(BareTransport.class, listening);
+    drain.awaitOutput("listening");
+    site.machine().startMain(BareTransport.class, arguments).awaitSuccess();
+    drain.awaitSuccess();
+    return Load.figure(drain, "rate");
+  }
+
+  private double perftest(int size, long count, String... options)
+      throws IOException, InterruptedException {
+    List<String> command = new ArrayList<>(List.of("stdbuf", "-oL", "ib_send_bw", "--rdma_cm"));
+    command.addAll(List.of("--CPU-freq", "--size=" + size, "--iters=" + count, "--noPeak"));
+    command.add("--port=" + Ports.claim(1));
+    command.addAll(List.of(options));
+    Program server =
+        receiver.start("ib_send_bw", with(command, "--source_ip=" + site.receiverIp()));
+    server.awaitOutput("Waiting for client");
+    Program client =
+        site.machine()
+            .start(
+                "ib_send_bw", with(command, "--source_ip=" + site.senderIp(), site.receiverIp()));
+    client.awaitSuccess();
+    // Its row has the size, the count, two bandwidths, and millions of messages a second.
+    return server
+        .awaitSuccess()
+        .lines()
+        .map(line -> line.strip().split("\\s+"))
+        .filter(row -> row.length == 5 && row[0].equals("" + size))
+        .mapToDouble(row -> Double.parseDouble(row[4]) * 1e6)
+        .findFirst()
+        .orElseThrow(() -> new IOException("ib_send_bw gave no rate. See " + server.logFile()));
+  }
+
+  private static List<String> with(List<String> command, String... more) {
+    return Stream.concat(command.stream(), Stream.of(more)).toList();
+  }
+}

@@ -1,0 +1,174 @@
+package io.rdmakafka.testbed.load;
+
+import io.rdmakafka.sender.DeliveryCallback;
+import io.rdmakafka.sender.SenderBuilder;
+import io.rdmakafka.sender.StreamRecord;
+import io.rdmakafka.sender.StreamSender;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.Callback;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/**
+ * Sends numbered records through our library or a {@code KafkaProducer}. For the last four fifths,
+ * it prints the whole process's CPU time for a record or, at a set rate, the latency. All in ns.
+ */
+public final class MeteredSender implements Callable<Integer> {
+  private static final Duration PATIENCE = Duration.ofMinutes(4);
+
+  private interface Client extends AutoCloseable {
+    void send(byte[] value) throws Exception;
+
+    void flush() throws Exception;
+
+    @Override
+    void close() throws IOException;
+  }
+
+  @Mixin Destination destination = new Destination();
+
+  @Option(names = "--count")
+  int count;
+
+  @Option(names = "--size")
+  int size;
+
+  /** Records a second. By default, as fast as they go. */
+  @Option(names = "--rate")
+  long rate;
+
+  /** Our library's, in milliseconds. */
+  @Option(names = "--linger")
+  @Nullable Long linger;
+
+  /** Chooses the producer. */
+  @Option(names = "--kafka-topic")
+  @Nullable String topic;
+
+  @Option(names = "--kafka")
+  Map<String, String> producerSettings = new HashMap<>();
+
+  // Reports come in order, on one thread.
+  private long[] reportedAt = {};
+  private int reports;
+  private volatile boolean failed;
+
+  public static void main(String[] args) {
+    Destination.run(new MeteredSender(), args);
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    reportedAt = new long[rate > 0 ? count : 0];
+    int warmUp = count / 5;
+    try (Client client = topic == null ? library() : producer(topic)) {
+      send(client, 0, warmUp);
+      long cpuBefore = cpuNanos();
+      long start = send(client, warmUp, count);
+      System.out.println("cpu " + (cpuNanos() - cpuBefore) / (count - warmUp) + ".");
+      if (rate > 0) {
+        // From when each was due, not sent, so that a stall counts against all that it delays.
+        long[] latencies =
+            IntStream.range(warmUp, count)
+                .mapToLong(number -> reportedAt[number] - start - dueAfter(number - warmUp))
+                .sorted()
+                .toArray();
+        System.out.println("median " + latencies[latencies.length / 2] + ".");
+        System.out.println("tail " + latencies[(int) (latencies.length * 0.99)] + ".");
+      }
+    }
+    return failed || reports != count ? 1 : 0;
+  }
+
+  /** Waits for their reports, and returns when the first was due. */
+  private long send(Client client, int first, int end) throws Exception {
+    Numbered messages = new Numbered(size);
+    byte[] message = new byte[size];
+    long start = System.nanoTime();
+    for (int number = first; number < end; number++) {
+      for (long early;
+          rate > 0 && (early = start + dueAfter(number - first) - System.nanoTime()) > 0; ) {
+        LockSupport.parkNanos(early);
+      }
+      messages.fill(message, 0, 0, number);
+      client.send(message);
+    }
+    client.flush();
+    return start;
+  }
+
+  private long dueAfter(int records) {
+    return records * 1_000_000_000L / rate;
+  }
+
+  private void onReport(boolean committed) {
+    if (!committed) {
+      failed = true;
+    }
+    if (rate > 0) {
+      reportedAt[reports] = System.nanoTime();
+    }
+    reports++;
+  }
+
+  private Client library() throws IOException, InterruptedException {
+    SenderBuilder builder = destination.stream("metered");
+    StreamSender sender =
+        (linger == null ? builder : builder.linger(Duration.ofMillis(linger))).connect();
+    DeliveryCallback callback = report -> onReport(report.isCommitted());
+    return new Client() {
+      @Override
+      public void send(byte[] value) throws Exception {
+        sender.send(StreamRecord.of(value), callback);
+      }
+
+      @Override
+      public void flush() throws Exception {
+        sender.flush(PATIENCE);
+      }
+
+      @Override
+      public void close() throws IOException {
+        sender.close();
+      }
+    };
+  }
+
+  private Client producer(String name) {
+    ByteArraySerializer bytes = new ByteArraySerializer();
+    KafkaProducer<byte[], byte[]> producer =
+        new KafkaProducer<>(Map.copyOf(producerSettings), bytes, bytes);
+    Callback callback = (metadata, failure) -> onReport(failure == null);
+    return new Client() {
+      @Override
+      @SuppressWarnings("FutureReturnValueIgnored") // The callback hears of failures.
+      public void send(byte[] value) {
+        producer.send(new ProducerRecord<>(name, 0, null, value), callback);
+      }
+
+      @Override
+      public void flush() {
+        producer.flush();
+      }
+
+      @Override
+      public void close() {
+        producer.close();
+      }
+    };
+  }
+
+  private static long cpuNanos() {
+    return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos();
+  }
+}
