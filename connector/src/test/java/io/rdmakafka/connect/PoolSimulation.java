@@ -39,6 +39,11 @@ final class PoolSimulation {
         }
 
         @Override
+        public Map<String, Object> offset(long sequence) {
+          return Map.of("sequence", sequence);
+        }
+
+        @Override
         public long sequenceIn(Map<String, ?> offset) {
           return (Long) offset.get("sequence");
         }

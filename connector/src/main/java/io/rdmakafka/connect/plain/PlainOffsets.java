@@ -33,7 +33,8 @@ public final class PlainOffsets implements Source {
     return partition;
   }
 
-  Map<String, ?> offset(long sequence) {
+  @Override
+  public Map<String, Object> offset(long sequence) {
     return Map.of(RUN, run, SEQUENCE, sequence);
   }
 

@@ -130,7 +130,6 @@ public final class PlainUnpacker implements Unpacker {
     TrackedRecord record =
         new TrackedRecord(
             receipt,
-            offsets.offset(receipt.nextSequence()),
             topic,
             null,
             content.key() != null ? content.key() : key.of(delivery),

@@ -6,6 +6,9 @@ import java.util.Map;
 public interface Source {
   Map<String, ?> partition();
 
+  /** What Connect stores for a record. Any thread may ask, at any later time. */
+  Map<String, Object> offset(long sequence);
+
   /** The last record that a stored offset covers, or 0 if another writer stored it. */
   long sequenceIn(Map<String, ?> offset);
 

@@ -1,19 +1,36 @@
 package io.rdmakafka.connect.settle;
 
+import java.util.AbstractMap;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
 /** A record that carries its receipt, since Connect's callbacks return the instance they got. */
 public final class TrackedRecord extends SourceRecord {
+  /** Connect reads only the few that it stores, so the map is made when it does. */
+  private static final class Offset extends AbstractMap<String, Object> {
+    private final Source source;
+    private final long sequence;
+
+    Offset(Source source, long sequence) {
+      this.source = source;
+      this.sequence = sequence;
+    }
+
+    @Override
+    public Set<Map.Entry<String, Object>> entrySet() {
+      return source.offset(sequence).entrySet();
+    }
+  }
+
   private final Receipt receipt;
   private final long sequence;
 
   /** Makes the receipt's next record. */
   public TrackedRecord(
       Receipt receipt,
-      Map<String, ?> sourceOffset,
       String topic,
       @Nullable Integer partition,
       SchemaAndValue key,
@@ -21,7 +38,7 @@ public final class TrackedRecord extends SourceRecord {
       @Nullable Long timestamp) {
     super(
         receipt.source.partition(),
-        sourceOffset,
+        new Offset(receipt.source, receipt.nextSequence()),
         topic,
         partition,
         key.schema(),

@@ -102,8 +102,7 @@ final class RecordMaker {
    *
    * @throws PayloadException if its payload is bad, and the policy is to leave it out
    */
-  void make(
-      RecordReader reader, Delivery delivery, StreamSource source, Receipt receipt, Harvest harvest)
+  void make(RecordReader reader, Delivery delivery, Receipt receipt, Harvest harvest)
       throws RefusedException, PayloadException, ViolationException {
     require(reader.size() <= maxBytes, tooLarge);
     RecordReader.Extras extras = reader.extras();
@@ -122,7 +121,7 @@ final class RecordMaker {
                       besides, extras.key() != null, extras.timestamp() != null),
                   delivery.receivedMicros() / 1000);
       harvest.add(
-          record(content, chosen, extras.partition(), extras, delivery, source, receipt),
+          record(content, chosen, extras.partition(), extras, delivery, receipt),
           content.heapBytes() + heapOfHeaders);
     } catch (PayloadException e) {
       harvest.waste(payloads.heapBytes());
@@ -130,8 +129,7 @@ final class RecordMaker {
         throw e;
       }
       Content letter = policy.letterOf(Objects.requireNonNull(payload));
-      TrackedRecord record =
-          record(letter, policy.topic(), null, extras, delivery, source, receipt);
+      TrackedRecord record = record(letter, policy.topic(), null, extras, delivery, receipt);
       policy.label(record, policy.note(e, delivery), chosen, delivery, 0);
       harvest.add(record, letter.heapBytes() + besides + heapOfHeaders);
     }
@@ -155,13 +153,11 @@ final class RecordMaker {
       @Nullable Integer partition,
       RecordReader.Extras extras,
       Delivery delivery,
-      StreamSource source,
       Receipt receipt)
       throws RefusedException {
     TrackedRecord record =
         new TrackedRecord(
             receipt,
-            source.offset(receipt.nextSequence()),
             chosen,
             partition,
             keyOf(extras.key(), content, delivery),

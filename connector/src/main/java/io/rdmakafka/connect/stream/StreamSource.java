@@ -2,10 +2,8 @@ package io.rdmakafka.connect.stream;
 
 import io.rdmakafka.connect.settle.Source;
 import io.rdmakafka.protocol.receiving.Checkpoint;
-import java.util.AbstractMap;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import org.apache.kafka.connect.errors.ConnectException;
 
 /**
@@ -15,24 +13,9 @@ import org.apache.kafka.connect.errors.ConnectException;
  */
 record StreamSource(Map<String, ?> partition, Checkpoint base, boolean mayFilter)
     implements Source {
-  /** Connect reads only the few that it stores, so the map is made when it does. */
-  private static final class Offset extends AbstractMap<String, Object> {
-    private final StreamSource source;
-    private final long sequence;
-
-    Offset(StreamSource source, long sequence) {
-      this.source = source;
-      this.sequence = sequence;
-    }
-
-    @Override
-    public Set<Map.Entry<String, Object>> entrySet() {
-      return StreamOffsets.write(source.checkpointAt(sequence)).entrySet();
-    }
-  }
-
-  Map<String, ?> offset(long sequence) {
-    return new Offset(this, sequence);
+  @Override
+  public Map<String, Object> offset(long sequence) {
+    return StreamOffsets.write(checkpointAt(sequence));
   }
 
   @Override

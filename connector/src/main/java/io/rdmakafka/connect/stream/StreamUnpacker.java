@@ -129,7 +129,7 @@ public final class StreamUnpacker implements Unpacker {
     try {
       for (; cursor.hasMore() && !harvest.isFull() && !receipt.isFull(); cursor.next++) {
         reader.advance();
-        maker.make(reader, cursor.parcel.delivery(), source, receipt, harvest);
+        maker.make(reader, cursor.parcel.delivery(), receipt, harvest);
       }
     } catch (RecordMaker.RefusedException e) {
       refuse(cursor, e.reason);
