@@ -127,6 +127,7 @@
           <configuration>
             <!-- These need a device, and run in the guest during `mvn verify`. -->
             <excludedGroups>guest</excludedGroups>
+            <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <systemPropertyVariables>
               <root.dir>${root.dir}</root.dir>

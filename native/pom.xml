@@ -71,7 +71,10 @@
               <arguments>
                 <argument>${java.home}/bin/java</argument>
                 <argument>-XX:TieredStopAtLevel=1</argument>
+                <argument>-XX:CompileThresholdScaling=10</argument>
                 <argument>-XX:+UseSerialGC</argument>
+                <argument>-XX:+UnlockDiagnosticVMOptions</argument>
+                <argument>-XX:-BytecodeVerificationRemote</argument>
                 <argument>-Djunit.jupiter.execution.timeout.default=3m</argument>
                 <!-- By name, so that VerbsTest, which ends by bouncing the link, comes last. -->
                 <argument>-Djunit.jupiter.testclass.order.default=org.junit.jupiter.api.ClassOrderer$ClassName</argument>

@@ -1,4 +1,4 @@
-# The checks of the project's C. Sourced, not run. Each takes a scratch folder.
+# The checks of the project's C. Sourced, not run. Each takes a folder for its builds.
 # shellcheck shell=bash
 
 require_c_check_packages() {
@@ -51,12 +51,22 @@ check_c_on_fabric() {
   fuzz_sender "$1" -seed=1 -runs=100000 2>&1 | grep -v '# Uses: '
 }
 
-# Needs the builds of check_c_on_fabric.
+# Needs the builds of check_c_on_fabric. It takes minutes, so it remembers what has passed.
 lint_c() {
+  local inputs passed
+  inputs=$(clang-tidy --version && c_files | xargs sha256sum .clang-tidy "${BASH_SOURCE[0]}" \
+    {native,sender/c,integration-tests/emulator}/CMakeLists.txt sender/c/cmake/*)
+  passed=${XDG_CACHE_HOME:-$HOME/.cache}/kafka-connect-rdma/passed-clang-tidy
+  if [[ -f $passed && $(<"$passed") == "$inputs" ]]; then
+    echo 'The C is unchanged since it last passed.'
+    return
+  fi
   cmake -S integration-tests/emulator -B "$1/emulator" >/dev/null
   tidy integration-tests/emulator "$1/emulator"
   tidy native "$1/transport"
   tidy sender/c "$1/asan"
+  mkdir -p "${passed%/*}"
+  echo "$inputs" >"$passed"
 }
 
 check_c_on_verbs() {

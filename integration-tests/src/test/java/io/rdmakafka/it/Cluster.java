@@ -80,10 +80,6 @@ abstract class Cluster {
     return !isEmulated() || Boolean.getBoolean("long");
   }
 
-  int tenthIfEmulated(int amount) {
-    return runsInFull() ? amount : amount / 10;
-  }
-
   /** A path that both machines can use. */
   Path newFile() throws IOException {
     return Files.createTempFile(testbed.folder(), "input", "");

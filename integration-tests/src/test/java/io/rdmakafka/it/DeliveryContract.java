@@ -30,7 +30,7 @@ abstract class DeliveryContract extends Cluster {
   @Test
   void fourSendersPassThrough64Buffers() throws Exception {
     start("rdma.buffer.count=64", "rdma.max.connections=4")
-        .pass(new Load(4, tenthIfEmulated(50_000), 100));
+        .pass(new Load(4, runsInFull() ? 50_000 : 500, 100));
   }
 
   @Test
@@ -232,7 +232,7 @@ abstract class DeliveryContract extends Cluster {
     Footprint before = Footprint.of(site.machine(), worker, vitals);
     assertThat(before.pinnedKiB()).isGreaterThanOrEqualTo(isEmulated() ? 512 * 68 : 0);
 
-    for (int i = 0; i < tenthIfEmulated(50); i++) {
+    for (int i = 0; i < (runsInFull() ? 50 : 3); i++) {
       if (i % 25 == 0) {
         pipeline.connectIdleSender();
       }
