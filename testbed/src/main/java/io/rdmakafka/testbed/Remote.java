@@ -33,12 +33,17 @@ public final class Remote extends Host {
   @Override
   public synchronized Program start(String name, List<String> command) throws IOException {
     StringJoiner line = new StringJoiner(" ", "ulimit -Sl hard; exec ", "");
+    StringJoiner files = new StringJoiner(" ");
     for (String word : command) {
       StringJoiner classPath = new StringJoiner(":");
       for (String part : word.split(":", -1)) {
-        classPath.add(carry(part));
+        classPath.add(relocate(part, files));
       }
       line.add(Program.quote(classPath.toString()));
+    }
+    if (files.length() > 0) {
+      String unpack = Program.quote("tar -xC " + Program.quote(copies));
+      runHere("tar -chC / " + files + " | \"$@\" " + unpack);
     }
     List<String> wrapped = new ArrayList<>(ssh);
     wrapped.add(1, "-tt"); // With a terminal, the program ends when its connection does.
@@ -66,16 +71,14 @@ public final class Remote extends Host {
     }
   }
 
-  /** Returns the word as the other host needs it. */
-  private String carry(String word) throws IOException {
+  /** Returns the word as the other host needs it, and notes a file that it does not have yet. */
+  private String relocate(String word, StringJoiner toCopy) {
     if (!word.startsWith(Project.ROOT + "/") && !word.startsWith(testbedFolder + "/")) {
       return word;
     }
     String path = word.replaceFirst("/\\*$", "").substring(1);
     if (copied.add(path)) {
-      runHere(
-          "tar -chC / %s | \"$@\" %s"
-              .formatted(Program.quote(path), Program.quote("tar -xC " + Program.quote(copies))));
+      toCopy.add(Program.quote(path));
     }
     return copies + word;
   }

@@ -12,7 +12,6 @@ import io.rdmakafka.testbed.load.Load;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** The transport with no Kafka behind it, beside perftest's {@code ib_send_bw}. Verbs only. */
 record TransportRate(Site site, Machine receiver, Trials trials) {
@@ -32,7 +31,10 @@ record TransportRate(Site site, Machine receiver, Trials trials) {
   }
 
   private double ours(int size, long count) throws IOException, InterruptedException {
-    List<String> arguments = new ArrayList<>(site.senderOptions(Ports.claim(1)));
+    // Within one machine, ib_send_bw sends from the receiver's own card, whatever it is told.
+    String from = site.machine().equals(receiver) ? site.receiverIp() : site.senderIp();
+    Site path = new Site(site.machine(), site.transport(), site.receiverIp(), from);
+    List<String> arguments = new ArrayList<>(path.senderOptions(Ports.claim(1)));
     arguments.addAll(List.of("--count=" + count, "--size=" + size));
     List<String> listening = new ArrayList<>(arguments);
     listening.add("--receive");
@@ -49,14 +51,10 @@ record TransportRate(Site site, Machine receiver, Trials trials) {
     command.addAll(List.of("--CPU-freq", "--size=" + size, "--iters=" + count, "--noPeak"));
     command.add("--port=" + Ports.claim(1));
     command.addAll(List.of(options));
-    Program server =
-        receiver.start("ib_send_bw", with(command, "--source_ip=" + site.receiverIp()));
+    Program server = receiver.start("ib_send_bw", command);
     server.awaitOutput("Waiting for client");
-    Program client =
-        site.machine()
-            .start(
-                "ib_send_bw", with(command, "--source_ip=" + site.senderIp(), site.receiverIp()));
-    client.awaitSuccess();
+    command.add(site.receiverIp());
+    site.machine().start("ib_send_bw", command).awaitSuccess();
     // Its row has the size, the count, two bandwidths, and millions of messages a second.
     return server
         .awaitSuccess()
@@ -66,9 +64,5 @@ record TransportRate(Site site, Machine receiver, Trials trials) {
         .mapToDouble(row -> Double.parseDouble(row[4]) * 1e6)
         .findFirst()
         .orElseThrow(() -> new IOException("ib_send_bw gave no rate. See " + server.logFile()));
-  }
-
-  private static List<String> with(List<String> command, String... more) {
-    return Stream.concat(command.stream(), Stream.of(more)).toList();
   }
 }
