@@ -79,8 +79,10 @@ public final class ClassArchives {
           .awaitEnd();
       worker.program().kill();
       testbed.broker().program().kill();
-      // The last line of a killed JVM's list may be cut short.
-      String merge = "head --quiet --lines=-1 *.$1 | awk '!seen[$0]++' >\"$0/$1\"";
+      // A killed JVM's last line may be cut short. Newer JVMs add numbers, which would clash.
+      String merge =
+          "head --quiet --lines=-1 *.$1 | sed '/ source: /d; s/ id: .*//' | awk '!seen[$0]++'"
+              + " >\"$0/$1\"";
       host.run("bash", "-c", merge, CACHE.toString(), "kafka");
       host.run("bash", "-c", merge, CACHE.toString(), "command");
     }
