@@ -101,10 +101,11 @@ final class PlainTransfer implements Transfer {
     console.result(
         String.format(
             Locale.ROOT,
-            "Sent %d messages (%d bytes) to %s in %.2f s, %.0f messages/s.%nSent is not committed:"
+            "Sent %d %s (%d bytes) to %s in %.2f s, %.0f messages/s.%nSent is not committed:"
                 + " they reached the connector's buffers, and a plain sender is not told when Kafka"
                 + " has them.",
             sender.sent(),
+            sender.sent() == 1 ? "message" : "messages",
             sink.bytes,
             target,
             seconds,

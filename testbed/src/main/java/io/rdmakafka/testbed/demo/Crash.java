@@ -28,7 +28,7 @@ final class Crash {
         sender.hasEnded()
             ? "Killed the worker with SIGKILL, but the sender had finished. Try a larger file."
             : "Killed the worker with SIGKILL in mid-run. The sender waits for it.");
-    System.out.println("Starting the worker again.\n");
+    System.out.println("Starting the worker again. It has exactly-once on.\n");
     worker.restart();
   }
 
