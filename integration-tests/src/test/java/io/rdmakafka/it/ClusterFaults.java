@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.rdmakafka.testbed.Broker;
 import io.rdmakafka.testbed.Program;
 import io.rdmakafka.testbed.Project;
 import io.rdmakafka.testbed.Wait;
@@ -218,7 +219,17 @@ abstract class ClusterFaults {
   void theBrokerIsKilledAndRestarted() throws Exception {
     Flow flow = startFlow(1);
 
-    containers.testbed.broker().restart();
+    // Kafka 4.4 can drop the markers of a transaction that it was ending (KAFKA-20734), and Connect
+    // then never starts the task. So the kill comes when no transaction is at that step.
+    Broker broker = containers.testbed.broker();
+    machines.values().forEach(Container::freeze);
+    try {
+      Wait.until("the broker to write its markers", () -> !broker.isEndingATransaction());
+      broker.program().kill();
+    } finally {
+      machines.values().forEach(Container::thaw);
+    }
+    broker.restart();
 
     finish(flow);
   }

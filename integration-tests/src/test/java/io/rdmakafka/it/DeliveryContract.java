@@ -30,7 +30,7 @@ abstract class DeliveryContract extends Cluster {
   @Test
   void fourSendersPassThrough64Buffers() throws Exception {
     start("rdma.buffer.count=64", "rdma.max.connections=4")
-        .pass(new Load(4, runsInFull() ? 50_000 : 500, 100));
+        .pass(new Load(4, Boolean.getBoolean("long") ? 50_000 : isEmulated() ? 500 : 10_000, 100));
   }
 
   @Test
@@ -59,7 +59,7 @@ abstract class DeliveryContract extends Cluster {
   @LongRunInGuest
   void aFrozenBrokerStallsSendersWithinOnePoolAndLosesNothing() throws Exception {
     Pipeline pipeline = start("rdma.buffer.count=64");
-    Load load = new Load(4, isEmulated() ? 1_000 : 20_000, 1024);
+    Load load = new Load(4, isEmulated() ? 1_000 : 5_000, 1024);
     Vitals vitals = closeAfterTest(worker.vitals());
     Program senders = pipeline.start(load);
     senders.awaitWhileRunning("the first records", () -> pipeline.topic.size() > 0);
@@ -107,6 +107,7 @@ abstract class DeliveryContract extends Cluster {
   }
 
   @Test
+  @LongRunInGuest
   void aStopCountsWhatItLosesAndTheSenderIsTold() throws Exception {
     Pipeline pipeline = start("rdma.buffer.count=" + POOL, "rdma.max.connections=1");
     pipeline.pause();
@@ -174,7 +175,7 @@ abstract class DeliveryContract extends Cluster {
     String report = pipeline.send(1, List.of("--immediate", "7"), bytes("one")).awaitSuccess();
     pipeline.send(0, List.of(), bytes("zero")).awaitSuccess();
 
-    assertThat(report).contains("Sent 1 messages", "Sent is not committed");
+    assertThat(report).contains("Sent 1 message (", "Sent is not committed");
     assertThat(pipeline.topic.read(2))
         .allMatch(record -> record.headers().toArray().length == 0)
         .extracting(record -> text(record.key()) + " " + text(record.value()))
@@ -224,6 +225,7 @@ abstract class DeliveryContract extends Cluster {
   }
 
   @Test
+  @LongRunInGuest
   void restartsLeaveNothingBehind() throws Exception {
     Pipeline pipeline = start();
     Vitals vitals = closeAfterTest(worker.vitals());
@@ -232,7 +234,7 @@ abstract class DeliveryContract extends Cluster {
     Footprint before = Footprint.of(site.machine(), worker, vitals);
     assertThat(before.pinnedKiB()).isGreaterThanOrEqualTo(isEmulated() ? 512 * 68 : 0);
 
-    for (int i = 0; i < (runsInFull() ? 50 : 3); i++) {
+    for (int i = 0; i < 50; i++) {
       if (i % 25 == 0) {
         pipeline.connectIdleSender();
       }

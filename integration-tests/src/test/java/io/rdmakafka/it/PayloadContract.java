@@ -45,6 +45,7 @@ abstract class PayloadContract extends Cluster {
   }
 
   @Test
+  @LongRunInGuest
   void avroFromPythonComesOutEqualAsJson() throws Exception {
     Path folder = writeAvro();
     Pipeline pipeline =

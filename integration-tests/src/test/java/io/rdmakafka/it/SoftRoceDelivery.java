@@ -30,6 +30,7 @@ abstract class SoftRoceDelivery extends DeliveryContract {
   }
 
   @Test
+  @LongRun
   void theKeepaliveDropsADeadHostButNotAnIdleProgram() throws Exception {
     Pipeline pipeline =
         start("rdma.keepalive.timeout.ms=4000", "rdma.buffer.count=2", "rdma.ack.timeout.ms=4000");

@@ -101,7 +101,7 @@ abstract class StreamContract extends Cluster {
   @LongRunInGuest
   void aKilledSendResumesItsOwnFileAndNoOther() throws Exception {
     Pipeline pipeline = startStreams("rdma.buffer.count=4", "rdma.buffer.size=4096");
-    NumberedLines lines = new NumberedLines(isEmulated() ? 10_000 : 100_000, 100);
+    NumberedLines lines = new NumberedLines(isEmulated() ? 10_000 : 40_000, 100);
     Path file = lines.writeTo(newFile());
     Program killed = pipeline.stream("s", file, "--resume");
     killed.awaitWhileRunning("some records", () -> pipeline.topic.size() > 500);

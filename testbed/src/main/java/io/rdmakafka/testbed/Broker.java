@@ -9,7 +9,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListTransactionsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.Uuid;
 
@@ -40,7 +42,8 @@ public final class Broker implements AutoCloseable {
             controller.listener.names=CONTROLLER
             controller.quorum.voters=1@127.0.0.1:%3$d
             log.dirs=%5$s
-            log.segment.delete.delay.ms=0
+            # Frees a deleted topic's room soon. At 0, the broker would wake without pause.
+            log.segment.delete.delay.ms=500
             # Some records carry old timestamps.
             log.retention.ms=-1
             offsets.topic.replication.factor=1
@@ -100,6 +103,14 @@ public final class Broker implements AutoCloseable {
     await(admin.deleteTopics(List.of(topic.name())).all());
   }
 
+  /** Tells whether a transaction's outcome is decided, but not yet marked in its partitions. */
+  public boolean isEndingATransaction() throws IOException, InterruptedException {
+    ListTransactionsOptions ending =
+        new ListTransactionsOptions()
+            .filterStates(List.of(TransactionState.PREPARE_COMMIT, TransactionState.PREPARE_ABORT));
+    return !await(admin.listTransactions(ending).all()).isEmpty();
+  }
+
   /** Closes our client. The process ends with its machine. */
   @Override
   public void close() {
@@ -123,9 +134,9 @@ public final class Broker implements AutoCloseable {
     return machine.start("broker", machine.java(arguments));
   }
 
-  private static void await(KafkaFuture<?> future) throws IOException, InterruptedException {
+  private static <T> T await(KafkaFuture<T> future) throws IOException, InterruptedException {
     try {
-      future.get();
+      return future.get();
     } catch (ExecutionException e) {
       throw new IOException("The broker refused: " + e.getCause(), e);
     }
