@@ -25,14 +25,13 @@ record JavaSender(Rig rig, Trials trials) {
     for (int size : List.of(SMALL, KIB)) {
       // Twice the usual length, so that the compiler is done within the fifth that is left out.
       Load load = new Load(1, 2 * Sizes.load(rig, size, Load.Kind.PLAIN).count(), size);
+      String name = "Java sender's CPU, " + Sizes.name(size);
       trials.alternate(
-          new Figure(
-              "Java sender's CPU, " + Sizes.name(size),
-              "ns a record",
-              BASELINE,
-              Target.atMost(1.0 / 3)),
-          () -> Load.figure(theirs(load, THRIFTY_LINGER_MS, List.of()), "cpu"),
-          () -> Load.figure(ours(load, Map.of(), List.of()), "cpu"));
+          List.of(
+              new Figure(name, "ns a record", BASELINE, Target.atMost(1.0 / 3)),
+              new Figure(name + ", outside the kernel", "ns a record", BASELINE, Target.NONE)),
+          () -> times(theirs(load, THRIFTY_LINGER_MS, List.of())),
+          () -> times(ours(load, Map.of(), List.of())));
     }
   }
 
@@ -56,6 +55,10 @@ record JavaSender(Rig rig, Trials trials) {
             new Figure(name + ", p99", "ms", BASELINE, Target.NONE)),
         () -> percentiles(theirs(load, lingerMillis, options)),
         () -> percentiles(ours(load, linger, options)));
+  }
+
+  private static List<Double> times(Program sender) throws IOException {
+    return List.of((double) Load.figure(sender, "cpu"), (double) Load.figure(sender, "user"));
   }
 
   private static List<Double> percentiles(Program sender) throws IOException {

@@ -36,7 +36,7 @@ record Scale(Rig rig, Trials trials, Vitals vitals) {
         "Ten times the buffers",
         new Case("verbs.json", Map.of(), large),
         new Case("verbs.json", Map.of(BUFFER_COUNT, "5120"), large));
-    count = Sizes.load(rig, SMALL, Load.Kind.JAVA_STREAMS).count() / 2;
+    count = Sizes.load(rig, SMALL, Load.Kind.JAVA_STREAMS).count();
     compare(
         "Ten times the run length",
         new Case("streams.json", Map.of(), Load.ofStreams(1, count, SMALL)),

@@ -4,6 +4,7 @@ import io.rdmakafka.sender.DeliveryCallback;
 import io.rdmakafka.sender.SenderBuilder;
 import io.rdmakafka.sender.StreamRecord;
 import io.rdmakafka.sender.StreamSender;
+import io.rdmakafka.testbed.Usage;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -73,9 +74,12 @@ public final class MeteredSender implements Callable<Integer> {
     int warmUp = count / 5;
     try (Client client = topic == null ? library() : producer(topic)) {
       send(client, 0, warmUp);
-      long cpuBefore = cpuNanos();
+      Usage before = Usage.ofThisProcess();
       long start = send(client, warmUp, count);
-      System.out.println("cpu " + (cpuNanos() - cpuBefore) / (count - warmUp) + ".");
+      Usage after = Usage.ofThisProcess();
+      System.out.println("cpu " + (after.cpuNanos() - before.cpuNanos()) / (count - warmUp) + ".");
+      System.out.println(
+          "user " + (after.userNanos() - before.userNanos()) / (count - warmUp) + ".");
       if (rate > 0) {
         // From when each was due, not sent, so that a stall counts against all that it delays.
         long[] latencies =
@@ -166,9 +170,5 @@ public final class MeteredSender implements Callable<Integer> {
         producer.close();
       }
     };
-  }
-
-  private static long cpuNanos() {
-    return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos();
   }
 }
