@@ -19,6 +19,10 @@ final class Exposures implements SenderSession.Exposer {
 
   private final Transport transport;
   private final Deque<Exposure> exposed = new ArrayDeque<>();
+
+  /** Mapping and pinning a region costs more than the copy, so the next record may have these. */
+  private final Deque<Region> spare = new ArrayDeque<>();
+
   private @Nullable Wish wish;
   private int maxRegions = MAX_REGIONS;
 
@@ -41,20 +45,21 @@ final class Exposures implements SenderSession.Exposer {
     return wish != null;
   }
 
-  /**
-   * Withdraws the settled records, and tells whether it has exposed the one that was wished for.
-   */
+  /** Frees the settled records' regions, and tells whether it has exposed the one wished for. */
   boolean prepare(long settled) throws TransportException {
     while (!exposed.isEmpty() && exposed.getFirst().sequence() <= settled) {
-      transport.removeRegion(exposed.removeFirst().region());
+      spare.add(exposed.removeFirst().region());
       maxRegions = MAX_REGIONS;
+    }
+    if (wish == null && exposed.isEmpty()) {
+      removeSpares();
     }
     if (wish == null || exposed.size() >= maxRegions) {
       return false;
     }
     ByteBuffer record = wish.record();
     try {
-      Region region = transport.addRegion(record.remaining(), Region.Access.EXPOSED);
+      Region region = regionOf(record.remaining());
       region.lend(0, record.remaining(), copy -> copy.put(record));
       exposed.add(new Exposure(wish.sequence(), region));
       wish = null;
@@ -65,6 +70,21 @@ final class Exposures implements SenderSession.Exposer {
       }
       maxRegions = exposed.size(); // There may be room once an earlier one is unpinned.
       return false;
+    }
+  }
+
+  /** A new one never comes on top of spares, so no more is pinned than records once needed. */
+  private Region regionOf(int size) throws TransportException {
+    if (!spare.isEmpty() && spare.getFirst().size() == size) {
+      return spare.removeFirst();
+    }
+    removeSpares();
+    return transport.addRegion(size, Region.Access.EXPOSED);
+  }
+
+  private void removeSpares() throws TransportException {
+    while (!spare.isEmpty()) {
+      transport.removeRegion(spare.removeFirst());
     }
   }
 }
