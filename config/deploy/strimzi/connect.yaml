@@ -58,4 +58,5 @@ spec:
     producer.override.enable.idempotence: true
     producer.override.max.in.flight.requests.per.connection: 5
     producer.override.batch.size: 524288
+    producer.override.send.buffer.bytes: -1
     producer.override.linger.ms: 0
