@@ -23,7 +23,7 @@ record JavaSender(Rig rig, Trials trials) {
 
   void cost() throws IOException, InterruptedException {
     for (int size : List.of(SMALL, KIB)) {
-      // Twice the usual length, so that the compiler is done within the fifth that is left out.
+      // Twice the usual length, so that the hot code is compiled within the fifth left out.
       Load load = new Load(1, 2 * Sizes.load(rig, size, Load.Kind.PLAIN).count(), size);
       String name = "Java sender's CPU, " + Sizes.name(size);
       trials.alternate(

@@ -4,14 +4,17 @@ import io.rdmakafka.sender.DeliveryCallback;
 import io.rdmakafka.sender.SenderBuilder;
 import io.rdmakafka.sender.StreamRecord;
 import io.rdmakafka.sender.StreamSender;
-import io.rdmakafka.testbed.Usage;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongUnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -22,7 +25,7 @@ import picocli.CommandLine.Option;
 
 /**
  * Sends numbered records through our library or a {@code KafkaProducer}. For the last four fifths,
- * it prints the whole process's CPU time for a record or, at a set rate, the latency. All in ns.
+ * it prints its Java threads' CPU time for a record or, at a set rate, the latency. All in ns.
  */
 public final class MeteredSender implements Callable<Integer> {
   private static final Duration PATIENCE = Duration.ofMinutes(4);
@@ -74,12 +77,14 @@ public final class MeteredSender implements Callable<Integer> {
     int warmUp = count / 5;
     try (Client client = topic == null ? library() : producer(topic)) {
       send(client, 0, warmUp);
-      Usage before = Usage.ofThisProcess();
+      ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+      long cpuBefore = sum(threads::getThreadCpuTime);
+      long userBefore = sum(threads::getThreadUserTime);
       long start = send(client, warmUp, count);
-      Usage after = Usage.ofThisProcess();
-      System.out.println("cpu " + (after.cpuNanos() - before.cpuNanos()) / (count - warmUp) + ".");
-      System.out.println(
-          "user " + (after.userNanos() - before.userNanos()) / (count - warmUp) + ".");
+      System.out.printf(
+          "cpu %d.%nuser %d.%n",
+          (sum(threads::getThreadCpuTime) - cpuBefore) / (count - warmUp),
+          (sum(threads::getThreadUserTime) - userBefore) / (count - warmUp));
       if (rate > 0) {
         // From when each was due, not sent, so that a stall counts against all that it delays.
         long[] latencies =
@@ -170,5 +175,10 @@ public final class MeteredSender implements Callable<Integer> {
         producer.close();
       }
     };
+  }
+
+  /** Leaves out the compiler, which would count against the producer's far larger code. */
+  private static long sum(LongUnaryOperator clock) {
+    return LongStream.of(ManagementFactory.getThreadMXBean().getAllThreadIds()).map(clock).sum();
   }
 }
