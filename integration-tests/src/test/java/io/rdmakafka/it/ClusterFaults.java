@@ -219,9 +219,17 @@ abstract class ClusterFaults {
   void theBrokerIsKilledAndRestarted() throws Exception {
     Flow flow = startFlow(1);
 
-    // Kafka 4.4 can drop the markers of a transaction that it was ending (KAFKA-20734), and Connect
-    // then never starts the task. So the kill comes when no transaction is at that step.
     Broker broker = containers.testbed.broker();
+    if (exactlyOnce) {
+      killWhileEndingNoTransaction(broker);
+    }
+    broker.restart();
+
+    finish(flow);
+  }
+
+  /** Kafka 4.4 could drop its markers (KAFKA-20734), and Connect would never start the task. */
+  private void killWhileEndingNoTransaction(Broker broker) throws Exception {
     machines.values().forEach(Container::freeze);
     try {
       Wait.until("the broker to write its markers", () -> !broker.isEndingATransaction());
@@ -229,9 +237,6 @@ abstract class ClusterFaults {
     } finally {
       machines.values().forEach(Container::thaw);
     }
-    broker.restart();
-
-    finish(flow);
   }
 
   @Test

@@ -107,7 +107,6 @@ abstract class DeliveryContract extends Cluster {
   }
 
   @Test
-  @LongRunInGuest
   void aStopCountsWhatItLosesAndTheSenderIsTold() throws Exception {
     Pipeline pipeline = start("rdma.buffer.count=" + POOL, "rdma.max.connections=1");
     pipeline.pause();

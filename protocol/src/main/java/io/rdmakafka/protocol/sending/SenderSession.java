@@ -29,7 +29,7 @@ public final class SenderSession {
 
   /** Lets the connector READ large records. */
   public interface Exposer {
-    /** Exposes a copy until the record is settled. Returns null if that has to wait. */
+    /** Exposes a copy, unchanged until the record is settled. Returns null if that has to wait. */
     @Nullable Remote expose(long sequence, ByteBuffer record);
   }
 

@@ -177,7 +177,7 @@ public final class MeteredSender implements Callable<Integer> {
     };
   }
 
-  /** Leaves out the compiler, which would count against the producer's far larger code. */
+  /** Leaves out the compiler and the collector. The producer gives both more to do than we do. */
   private static long sum(LongUnaryOperator clock) {
     return LongStream.of(ManagementFactory.getThreadMXBean().getAllThreadIds()).map(clock).sum();
   }
