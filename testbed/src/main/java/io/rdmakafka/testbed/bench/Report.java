@@ -26,7 +26,7 @@ final class Report {
       set key below
       plot $rows using 2:0:(0):2:($0-0.3):($0+0.3):ytic(1) with boxxyerror \\
              fill solid noborder linecolor "#9ecae1" title "median", \\
-           $rows using 2:0:3:4 with xerrorbars pointsize 0 linecolor "#08519c" title "range", \\
+           $rows using 2:0:3:4 with xerrorbars pointtype -1 linecolor "#08519c" title "range", \\
            $rows using 5:0 with points pointtype 13 linecolor "#cb181d" title "target"
       """;
 
