@@ -13,7 +13,15 @@ record Result(
     String verdict,
     List<Round> rounds) {
   /** Two values from the same minute. */
-  record Round(double baseline, double ours) {}
+  record Round(double baseline, double ours) {
+    /** A program that gave no figure must not pass for a very slow or a very cheap one. */
+    Round {
+      if (!(baseline > 0 && ours > 0)) {
+        throw new IllegalArgumentException(
+            "A measurement failed: the baseline gave %s, and ours %s.".formatted(baseline, ours));
+      }
+    }
+  }
 
   /** The median of the rounds, and their range. */
   record Spread(double median, double min, double max) {

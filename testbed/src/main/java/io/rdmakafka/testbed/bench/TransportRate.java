@@ -15,6 +15,8 @@ import java.util.List;
 
 /** The transport with no Kafka behind it, beside perftest's {@code ib_send_bw}. Verbs only. */
 record TransportRate(Site site, Machine receiver, Trials trials) {
+  private static final int MAX_ATTEMPTS = 20;
+
   void compare() throws IOException, InterruptedException {
     boolean emulated = receiver instanceof Guest;
     compare(LARGE, emulated ? 2_000 : 500_000, Target.atLeast(0.8));
@@ -45,7 +47,19 @@ record TransportRate(Site site, Machine receiver, Trials trials) {
     return Load.figure(drain, "rate");
   }
 
+  /** It reports a rate of 0 when it fails to calibrate its clock, as it often does in the guest. */
   private double perftest(int size, long count, String... options)
+      throws IOException, InterruptedException {
+    for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+      double rate = perftestOnce(size, count, options);
+      if (rate > 0) {
+        return rate;
+      }
+    }
+    throw new IOException("ib_send_bw could not calibrate its clock. Try on a quieter machine.");
+  }
+
+  private double perftestOnce(int size, long count, String... options)
       throws IOException, InterruptedException {
     List<String> command = new ArrayList<>(List.of("stdbuf", "-oL", "ib_send_bw", "--rdma_cm"));
     command.addAll(List.of("--CPU-freq", "--size=" + size, "--iters=" + count, "--noPeak"));

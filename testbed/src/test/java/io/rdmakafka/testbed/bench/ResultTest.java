@@ -1,6 +1,7 @@
 package io.rdmakafka.testbed.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rdmakafka.testbed.bench.Result.Round;
 import io.rdmakafka.testbed.bench.Result.Spread;
@@ -19,6 +20,13 @@ class ResultTest {
     assertThat(result.ratio()).isEqualTo(new Spread(0.75, 0.25, 2));
     assertThat(result.excess()).isEqualTo(new Spread(-10, -75, 10));
     assertThat(result.verdict()).isEmpty();
+  }
+
+  @Test
+  void aMissingFigureIsNoResult() {
+    assertThatThrownBy(() -> new Round(0, 678)).hasMessageContaining("measurement failed");
+    assertThatThrownBy(() -> new Round(734, 0)).hasMessageContaining("measurement failed");
+    assertThatThrownBy(() -> new Round(1, Double.NaN)).hasMessageContaining("measurement failed");
   }
 
   @Test
