@@ -2,8 +2,6 @@ package io.rdmakafka.protocol.sending;
 
 import io.rdmakafka.protocol.Records;
 import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,15 +19,15 @@ public final class RecordLog {
     long last;
     @Nullable Chunk next;
 
-    Chunk(int size) {
-      bytes = new byte[size];
+    Chunk(byte[] bytes) {
+      this.bytes = bytes;
     }
   }
 
   private final long memory;
   private final int chunkBytes;
-  private final Deque<Chunk> spare = new ArrayDeque<>();
-  private Chunk head = new Chunk(0);
+  private final SpareChunks spares;
+  private Chunk head = new Chunk(new byte[0]);
   private Chunk tail = head;
   private long held;
   private long appended;
@@ -44,6 +42,7 @@ public final class RecordLog {
   public RecordLog(long memory) {
     this.memory = memory;
     this.chunkBytes = (int) Math.min(MAX_CHUNK_BYTES, memory / 8);
+    this.spares = new SpareChunks(chunkBytes);
   }
 
   /** Tells whether a record of this whole length can be appended now. */
@@ -152,19 +151,21 @@ public final class RecordLog {
   /** Forgets the records up to one at or before the cursor. */
   void release(long sequence) {
     released = sequence;
+    // An idle sender keeps no large record.
     if (released == appended && tail.bytes.length > chunkBytes) {
-      link(new Chunk(0)); // So that an idle sender does not keep a large record.
+      link(new byte[0]);
     }
     dropReleasedChunks();
+    if (released == appended) {
+      spares.dropLarge();
+    }
   }
 
   private void dropReleasedChunks() {
     skipEndOfChunk();
     while (head.last <= released && head.next != null) {
       held -= head.bytes.length;
-      if (head.bytes.length == chunkBytes) {
-        spare.push(head);
-      }
+      spares.give(head.bytes);
       head = head.next;
     }
   }
@@ -181,21 +182,15 @@ public final class RecordLog {
   }
 
   private void addChunk(int length) {
-    link(
-        length <= chunkBytes && !spare.isEmpty()
-            ? spare.pop()
-            : new Chunk(Math.max(length, chunkBytes)));
+    link(spares.take(length));
     dropReleasedChunks(); // The old tail may hold nothing any more.
-    while (!spare.isEmpty() && held + (long) spare.size() * chunkBytes > memory) {
-      spare.pop();
-    }
+    spares.keepAtMost(memory - held);
   }
 
-  private void link(Chunk chunk) {
-    chunk.used = 0;
+  private void link(byte[] bytes) {
+    Chunk chunk = new Chunk(bytes);
     chunk.first = appended + 1;
     chunk.last = appended;
-    chunk.next = null;
     held += chunk.bytes.length;
     tail.next = chunk;
     tail = chunk;
