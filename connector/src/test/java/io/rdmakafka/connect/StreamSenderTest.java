@@ -109,6 +109,7 @@ class StreamSenderTest {
       accepted++;
     }
     assertThat(accepted).isBetween(200, 4096 / 18);
+    assertThat(sender.statistics().bufferedBytes()).isEqualTo(4096);
     CompletableFuture<Void> blocked =
         inThread(
             () ->
@@ -136,6 +137,8 @@ class StreamSenderTest {
       worker.store.put(second.sourcePartition(), second.sourceOffset());
       worker.start("");
       assertThat(worker.write(1).get(0).sourceOffset().get("sequence")).isEqualTo(3L);
+      await().until(() -> sender.statistics().bufferedBytes() == 0);
+      assertThat(sender.statistics().reconnects()).isEqualTo(1);
     }
     assertThat(reports).hasSize(3).allMatch(DeliveryReport::isCommitted);
   }

@@ -106,8 +106,15 @@ class CLibraryIT extends Cluster {
           .isNotEmpty()
           .hasSameElementsAs(declared);
     }
-    assertThat(Project.pluginZip().toString())
-        .endsWith("-" + shell("pkg-config --modversion rdmakafka").strip() + ".zip");
+    String version = shell("pkg-config --modversion rdmakafka").strip();
+    assertThat(Project.pluginZip().toString()).endsWith("-" + version + ".zip");
+    assertThat(
+            shell(
+                "echo 'int main(void) { puts(rdmakafka_version()); }'"
+                    + " | cc -o version -include stdio.h -include rdmakafka.h -x c -"
+                    + SHARED
+                    + " && ./version"))
+        .isEqualTo(version + "\n");
   }
 
   @Test

@@ -57,7 +57,7 @@ class FabricStreamIT extends StreamContract {
   void aSlowSenderIsNotStarvedByAFastOne() throws Exception {
     Pipeline pipeline = startStreams("rdma.buffer.count=16");
     Program fast = pipeline.start(Load.ofStreams(1, Integer.MAX_VALUE, 100));
-    fast.awaitWhileRunning("a full sender", () -> Load.figure(fast, "back-pressure") > 0);
+    fast.awaitWhileRunning("a full sender", () -> fast.countSoFar("back-pressure") > 0);
     long perPool = 16 * 69_632 / 108;
     try (StreamSender slow = pipeline.sender("slow").connect()) {
       // In records, not in time: the median of how many get into Kafka while one of ours does.

@@ -29,7 +29,7 @@ record Flow(List<Part> parts, Path enough, Topic topic) {
       Program senders = parts.get(i).senders;
       long goal = before.get(i) + amount;
       senders.awaitWhileRunning(
-          figure + " to grow in " + senders, () -> Load.figure(senders, figure) > goal);
+          figure + " to grow in " + senders, () -> senders.countSoFar(figure) > goal);
     }
     return this;
   }
@@ -43,7 +43,7 @@ record Flow(List<Part> parts, Path enough, Topic topic) {
   List<Long> figures(String name) throws IOException {
     List<Long> figures = new ArrayList<>();
     for (Part part : parts) {
-      figures.add(Load.figure(part.senders, name));
+      figures.add(part.senders.countSoFar(name));
     }
     return figures;
   }

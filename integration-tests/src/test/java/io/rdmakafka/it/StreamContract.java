@@ -138,7 +138,7 @@ abstract class StreamContract extends Cluster {
     Load whole = Load.ofCStreams(1, pipeline.topic.size() + 1000, 100);
     Program resumed = pipeline.start(whole, "--set=label=one", "--set=resume=true");
     resumed.awaitSuccess();
-    assertThat(Load.figure(resumed, "skipped")).isGreaterThan(500);
+    assertThat(resumed.countSoFar("skipped")).isGreaterThan(500);
     whole.verify(pipeline.topic);
   }
 

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.stream.Collectors;
 
 /**
@@ -52,6 +53,18 @@ public final class Program {
   /** Standard output and standard error so far. */
   public String output() throws IOException {
     return read("log");
+  }
+
+  /** The number in its line "NAME 123.", which it must have printed. */
+  public long figure(String name) throws IOException {
+    return greatest(name)
+        .orElseThrow(
+            () -> new IOException("%s printed no %s. See %s".formatted(this, name, logFile())));
+  }
+
+  /** The same for a count that it prints as it grows, and which starts at 0. */
+  public long countSoFar(String name) throws IOException {
+    return greatest(name).orElse(0);
   }
 
   public Usage usage() throws IOException, InterruptedException {
@@ -121,6 +134,14 @@ public final class Program {
   @Override
   public String toString() {
     return base.getFileName().toString();
+  }
+
+  private OptionalLong greatest(String name) throws IOException {
+    return output()
+        .lines()
+        .filter(line -> line.matches(name + " \\d+\\."))
+        .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
+        .max();
   }
 
   private IOException failure() throws IOException {

@@ -132,6 +132,7 @@ public final class Bench implements Callable<Integer> {
       throws IOException, InterruptedException {
     Rig rig = startWorker(testbed, site, "worker-distributed.properties");
     Rates rates = new Rates(rig, trials, testbed.folder());
+    rates.warmUp();
     try (Vitals vitals = rig.worker().vitals()) {
       for (Measure measure : chosen()) {
         switch (measure) {

@@ -77,8 +77,8 @@ record CSender(Rig rig, Trials trials) {
   /** The program prints microseconds, for the last four fifths of its records. */
   private static List<Double> nanosPerRecord(Program program, Load load) throws IOException {
     double scale = 1000.0 / (load.count() * 0.8);
-    double system = Load.figure(program, "system") * scale;
-    double total = Load.figure(program, "user") * scale + system;
-    return List.of(total, system, total + Load.figure(program, "kernel-threads") * scale);
+    double system = program.figure("system") * scale;
+    double total = program.figure("user") * scale + system;
+    return List.of(total, system, total + program.figure("kernel-threads") * scale);
   }
 }

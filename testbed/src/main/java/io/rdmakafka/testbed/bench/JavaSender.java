@@ -58,11 +58,11 @@ record JavaSender(Rig rig, Trials trials) {
   }
 
   private static List<Double> times(Program sender) throws IOException {
-    return List.of((double) Load.figure(sender, "cpu"), (double) Load.figure(sender, "user"));
+    return List.of((double) sender.figure("cpu"), (double) sender.figure("user"));
   }
 
   private static List<Double> percentiles(Program sender) throws IOException {
-    return List.of(Load.figure(sender, "median") / 1e6, Load.figure(sender, "tail") / 1e6);
+    return List.of(sender.figure("median") / 1e6, sender.figure("tail") / 1e6);
   }
 
   private Program ours(Load load, Map<String, String> overrides, List<String> options)

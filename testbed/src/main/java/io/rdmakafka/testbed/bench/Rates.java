@@ -13,10 +13,22 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /** How fast records reach Kafka, mostly beside the ceiling: a source that only makes records. */
 record Rates(Rig rig, Trials trials, Path folder) {
   private static final Target NEAR_CEILING = Target.atLeast(0.8);
+
+  /** A new worker and broker take several runs to reach their speed. */
+  void warmUp() throws IOException, InterruptedException {
+    System.out.printf("%nWarming up the worker and the broker%n");
+    Load load = Sizes.load(rig, SMALL, Load.Kind.JAVA_STREAMS);
+    for (long left = rig.count(3, 1); left > 0; left--) {
+      rig.ceiling(rig.setup("streams.json"), load.total(), SMALL, load::verify, Rig.Observer.NONE);
+      rig.ours(rig.setup("streams.json"), load);
+    }
+  }
 
   void streams() throws IOException, InterruptedException {
     stream("streams.json", SMALL, Target.atLeast(0.9));
@@ -52,7 +64,7 @@ record Rates(Rig rig, Trials trials, Path folder) {
       compare(
           rate("Payloads, " + file, "the ceiling", hasTarget ? Target.atLeast(0.7) : Target.NONE),
           size,
-          () -> rig.ceiling(rig.setup(file), count, size, check, Rig.Observer.NONE),
+          ceiling(file, count, size, check),
           () -> command(rig.setup(file, readings.splitting()), arguments, count, check));
     }
   }
@@ -113,8 +125,21 @@ record Rates(Rig rig, Trials trials, Path folder) {
     compare(
         rate(name, "the ceiling", target),
         load.size(),
-        () -> rig.ceiling(rig.setup(file), count, load.size(), load::verify, Rig.Observer.NONE),
+        ceiling(file, count, load.size(), load::verify),
         () -> rig.ours(rig.setup(file), senders, count, load::verify, Rig.Observer.NONE));
+  }
+
+  /** With the config's converters and producer, and whichever linger suits it. */
+  private Trials.Single ceiling(String file, long count, int size, Rig.Check check)
+      throws IOException, InterruptedException {
+    return Trials.fastest(
+        Stream.of("0", "5")
+            .map(linger -> Map.of("producer.override.linger.ms", linger))
+            .<Trials.Single>map(
+                linger ->
+                    () ->
+                        rig.ceiling(rig.setup(file, linger), count, size, check, Rig.Observer.NONE))
+            .toList());
   }
 
   private void compare(Figure figure, int size, Trials.Single baseline, Trials.Single ours)

@@ -9,6 +9,7 @@ import io.rdmakafka.testbed.Vitals;
 import io.rdmakafka.testbed.load.Load;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 
@@ -17,7 +18,6 @@ record Scale(Rig rig, Trials trials, Vitals vitals) {
   // The defaults and the formula of docs/sizing.md.
   private static final String BUFFER_COUNT = "rdma.buffer.count";
   private static final int BUFFER_BYTES = 68 * KIB;
-  private static final int READ_BUFFER_BYTES = 8704 * KIB;
   private static final int PRODUCER_BYTES = 32 * MIB;
   private static final int BYTES_A_RECORD = 200;
 
@@ -59,9 +59,9 @@ record Scale(Rig rig, Trials trials, Vitals vitals) {
           }
         });
     trials.once(
-        new Figure("Live heap after the soak", "MiB", "its first tenth", Target.atMostMore(4)),
+        new Figure("Most live heap in the soak", "MiB", "its first tenth", Target.atMostMore(4)),
         heaps.get(0),
-        heaps.get(heaps.size() - 1));
+        Collections.max(heaps));
   }
 
   private void compare(String name, Case usual, Case larger)
@@ -106,8 +106,8 @@ record Scale(Rig rig, Trials trials, Vitals vitals) {
   }
 
   private static long formula(Map<String, String> config, int size) {
-    long registered =
-        Long.parseLong(config.getOrDefault(BUFFER_COUNT, "512")) * BUFFER_BYTES + READ_BUFFER_BYTES;
+    long pool = Long.parseLong(config.getOrDefault(BUFFER_COUNT, "512")) * BUFFER_BYTES;
+    long registered = pool + pool / 4;
     long records = Long.parseLong(config.getOrDefault("rdma.max.inflight.records", "100000"));
     return registered
         + records * BYTES_A_RECORD

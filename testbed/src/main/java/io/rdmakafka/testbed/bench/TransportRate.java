@@ -8,7 +8,6 @@ import io.rdmakafka.testbed.Ports;
 import io.rdmakafka.testbed.Program;
 import io.rdmakafka.testbed.Site;
 import io.rdmakafka.testbed.load.BareTransport;
-import io.rdmakafka.testbed.load.Load;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,6 +15,11 @@ import java.util.List;
 /** The transport with no Kafka behind it, beside perftest's {@code ib_send_bw}. Verbs only. */
 record TransportRate(Site site, Machine receiver, Trials trials) {
   private static final int MAX_ATTEMPTS = 20;
+
+  // What we do too. Where cores are few, each may make it faster or slower.
+  private static final String SLEEPING = "--events";
+  private static final String CHAINED_SENDS = "--post_list=16";
+  private static final String CHAINED_RECEIVES = "--recv_post_list=16";
 
   void compare() throws IOException, InterruptedException {
     boolean emulated = receiver instanceof Guest;
@@ -27,8 +31,12 @@ record TransportRate(Site site, Machine receiver, Trials trials) {
       throws IOException, InterruptedException {
     trials.alternate(
         new Figure("The transport alone, " + Sizes.name(size), "messages/s", "ib_send_bw", target),
-        // It can poll or sleep, and either may be faster where cores are few.
-        () -> Math.max(perftest(size, count), perftest(size, count, "--events")),
+        Trials.fastest(
+            List.of(
+                () -> perftest(size, count),
+                () -> perftest(size, count, SLEEPING),
+                () -> perftest(size, count, CHAINED_SENDS, CHAINED_RECEIVES),
+                () -> perftest(size, count, SLEEPING, CHAINED_SENDS, CHAINED_RECEIVES))),
         () -> ours(size, count));
   }
 
@@ -44,7 +52,7 @@ record TransportRate(Site site, Machine receiver, Trials trials) {
     drain.awaitOutput("listening");
     site.machine().startMain(BareTransport.class, arguments).awaitSuccess();
     drain.awaitSuccess();
-    return Load.figure(drain, "rate");
+    return drain.figure("rate");
   }
 
   /** It reports a rate of 0 when it fails to calibrate its clock, as it often does in the guest. */

@@ -22,6 +22,23 @@ record Trials(int rounds, Report report) {
     List<Result.Round> run() throws IOException, InterruptedException;
   }
 
+  /**
+   * Picks a baseline's best settings, by rate, in runs that do not count. Taking the best anew in
+   * each round would add the machine's noise to it.
+   */
+  static Single fastest(List<Single> candidates) throws IOException, InterruptedException {
+    Single best = candidates.get(0);
+    double bestRate = 0;
+    for (Single candidate : candidates) {
+      double rate = candidate.run();
+      if (rate > bestRate) {
+        best = candidate;
+        bestRate = rate;
+      }
+    }
+    return best;
+  }
+
   void alternate(Figure figure, Single baseline, Single ours)
       throws IOException, InterruptedException {
     alternate(List.of(figure), () -> List.of(baseline.run()), () -> List.of(ours.run()));

@@ -17,7 +17,11 @@ import java.util.List;
 /** The processor time and the garbage that our code costs a worker. */
 record WorkerCost(Rig rig, Trials trials, Vitals vitals) {
   private static final String OUR_THREADS = "rdma-.*";
-  private static final String TASK_THREADS = OUR_THREADS + "|task-thread-.*";
+
+  /** All that run our code: the producer's makes the callbacks. */
+  private static final String RECORD_THREADS =
+      OUR_THREADS + "|task-thread-.*|kafka-producer-network-thread.*";
+
   private static final int IDLE_SECONDS = 20;
 
   /** Running totals, in nanoseconds and bytes. */
@@ -144,7 +148,7 @@ record WorkerCost(Rig rig, Trials trials, Vitals vitals) {
       case WORKER_TIME -> rig.worker().program().usage().cpuNanos();
       case BROKER_TIME -> rig.broker().program().usage().cpuNanos();
       case TASK_THREAD_TIME -> vitals.cpuNanos("task-thread-.*");
-      case ALLOCATED -> vitals.allocatedBytes(TASK_THREADS);
+      case ALLOCATED -> vitals.allocatedBytes(RECORD_THREADS);
     };
   }
 }

@@ -74,18 +74,7 @@ public record Load(int senders, long count, int size, Kind kind) {
 
   /** How many messages the started senders know to have arrived; for streams, in Kafka. */
   public static long sent(Program senders) throws IOException {
-    return figure(senders, "sent");
-  }
-
-  /** The latest of a count that the senders print. Streams add resent and back-pressure. */
-  public static long figure(Program senders, String name) throws IOException {
-    return senders
-        .output()
-        .lines()
-        .filter(line -> line.matches(name + " \\d+\\."))
-        .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
-        .max()
-        .orElse(0);
+    return senders.countSoFar("sent");
   }
 
   /** Returns a check that throws unless each sender's records are whole, in order and gapless. */

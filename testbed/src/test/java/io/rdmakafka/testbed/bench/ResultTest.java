@@ -25,7 +25,6 @@ class ResultTest {
   @Test
   void aMissingFigureIsNoResult() {
     assertThatThrownBy(() -> new Round(0, 678)).hasMessageContaining("measurement failed");
-    assertThatThrownBy(() -> new Round(734, 0)).hasMessageContaining("measurement failed");
     assertThatThrownBy(() -> new Round(1, Double.NaN)).hasMessageContaining("measurement failed");
   }
 

@@ -25,4 +25,9 @@ class TrialsTest {
     assertThat(result.at("/ratio/median").asDouble()).isEqualTo(0.5);
     assertThat(result.get("verdict").asText()).isEqualTo("MISSED");
   }
+
+  @Test
+  void aBaselineGetsItsFastestSettings() throws Exception {
+    assertThat(Trials.fastest(List.of(() -> 2, () -> 7, () -> 5)).run()).isEqualTo(7);
+  }
 }
