@@ -14,7 +14,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** How fast records reach Kafka, mostly beside the ceiling: a source that only makes records. */
 record Rates(Rig rig, Trials trials, Path folder) {
@@ -132,14 +131,13 @@ record Rates(Rig rig, Trials trials, Path folder) {
   /** With the config's converters and producer, and whichever linger suits it. */
   private Trials.Single ceiling(String file, long count, int size, Rig.Check check)
       throws IOException, InterruptedException {
-    return Trials.fastest(
-        Stream.of("0", "5")
-            .map(linger -> Map.of("producer.override.linger.ms", linger))
-            .<Trials.Single>map(
-                linger ->
-                    () ->
-                        rig.ceiling(rig.setup(file, linger), count, size, check, Rig.Observer.NONE))
-            .toList());
+    List<Trials.Single> candidates = new ArrayList<>();
+    for (String millis : List.of("0", "5")) {
+      Map<String, String> linger = Map.of("producer.override.linger.ms", millis);
+      candidates.add(
+          () -> rig.ceiling(rig.setup(file, linger), count, size, check, Rig.Observer.NONE));
+    }
+    return Trials.fastest(candidates);
   }
 
   private void compare(Figure figure, int size, Trials.Single baseline, Trials.Single ours)
