@@ -12,8 +12,8 @@ echo 'hosts: files' >/run/nsswitch.conf
 [[ ! -f /etc/nsswitch.conf ]] || mount --bind /run/nsswitch.conf /etc/nsswitch.conf
 
 # Both RDMA addresses are local. The rules force traffic between them through a switch, where
-# netem can act: `tc qdisc add dev vb root netem loss 1%` hits packets from .2 to .1.
-# `ip link set port-a down` pulls a cable. Taking va itself down would break rxea for good.
+# faults belong: `tc qdisc add dev port-a root netem loss 1%` hits packets from .2 to .1.
+# A change to va or vb themselves can break their devices for good. See docs/development.md.
 sysctl -qw net.ipv4.conf.all.accept_local=1 net.ipv4.conf.all.arp_ignore=1
 ip -batch - <<'NETWORK'
 link set lo up

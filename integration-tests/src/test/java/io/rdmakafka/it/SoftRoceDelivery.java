@@ -39,12 +39,10 @@ abstract class SoftRoceDelivery extends DeliveryContract {
     pipeline.topic.read(1);
     pipeline.connectIdleSender();
 
-    site.machine().run("tc", "qdisc", "add", "dev", "vb", "root", "netem", "loss", "100%");
-    try {
+    AutoCloseable silence = new GuestSwitch(site.machine()).silenceSenders();
+    try (silence) {
       assertThat(pipeline.awaitLog("Dropped sender", 1))
           .contains(site.senderIp(), "4000 ms", "rdma.keepalive.timeout.ms");
-    } finally {
-      site.machine().run("tc", "qdisc", "del", "dev", "vb", "root");
     }
 
     pipeline.pass(new Load(1, 100, 100));

@@ -4,9 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmakafka.testbed.Program;
 import io.rdmakafka.testbed.load.Load;
-import java.io.IOException;
 import java.util.List;
-import java.util.regex.Pattern;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -31,20 +30,26 @@ abstract class SoftRoceFaults extends Cluster {
     return pipeline.startFlow(4, 1000, "--progress-timeout-ms=10000").awaitProgress();
   }
 
-  private String shell(String command) throws IOException, InterruptedException {
-    return site.machine().run("bash", "-ec", command);
+  private GuestSwitch network() {
+    return new GuestSwitch(site.machine());
+  }
+
+  /** Names the cause, where every later test would only time out. See {@link GuestSwitch}. */
+  @AfterEach
+  void theDevicesCanStillConnect() throws Exception {
+    assertThat(site.machine().run("rdma", "resource", "show", "qp", "type", "GSI"))
+        .as("the queue pairs of rdma_cm")
+        .contains("state RTS")
+        .doesNotContain("state ERR");
   }
 
   @Test
   @Order(1)
   void onePacketInAHundredIsLost() throws Exception {
     Flow flow = startFlow();
-    Pattern tenOrMore = Pattern.compile("dropped \\d\\d");
 
-    shell("tc qdisc add dev vb root netem loss 1%");
-    closeAfterTest(() -> shell("tc qdisc del dev vb root"));
-    flow.awaitWhileRunning(
-        "lost packets", () -> tenOrMore.matcher(shell("tc -s qdisc show dev vb")).find());
+    closeAfterTest(network().impair("loss 1%"));
+    flow.awaitWhileRunning("lost packets", () -> network().lostPackets() >= 10);
 
     assertThat(flow.finish()).isZero();
   }
@@ -54,11 +59,9 @@ abstract class SoftRoceFaults extends Cluster {
   void theSendersFallSilentAndComeBack() throws Exception {
     Flow flow = startFlow();
 
-    shell("tc qdisc add dev vb root netem loss 100%");
-    try {
+    AutoCloseable silence = network().silenceSenders();
+    try (silence) {
       assertThat(pipeline.awaitLog("Dropped sender", 1)).contains(site.senderIp(), "is down");
-    } finally {
-      shell("tc qdisc del dev vb root");
     }
 
     assertThat(flow.awaitProgress().finish()).isZero();
@@ -69,14 +72,10 @@ abstract class SoftRoceFaults extends Cluster {
   void theLinkGoesDownAndUp() throws Exception {
     Flow flow = startFlow();
 
-    // Soft-RoCE stops a queue pair whose packet the interface refuses, rdma_cm's own included, and
-    // the interface refuses them just after it loses its carrier. So they are dropped before that.
-    shell("tc qdisc add dev va root netem loss 100%; ip link set port-a down");
-    try {
+    AutoCloseable outage = network().pullCable();
+    try (outage) {
       pipeline.awaitLog("The RDMA port went down", 1);
       pipeline.awaitLog("Dropped sender", 1);
-    } finally {
-      shell("ip link set port-a up; tc qdisc del dev va root");
     }
     pipeline.awaitLog("The RDMA port is up again", 1);
 
@@ -92,7 +91,7 @@ abstract class SoftRoceFaults extends Cluster {
     Program removal = site.machine().start("removal", List.of("rdma", "link", "delete", "rxea"));
     assertThat(pipeline.awaitFailure()).contains("rxea failed or was removed");
     removal.awaitSuccess();
-    shell("rdma link add rxea type rxe netdev va");
+    site.machine().run("rdma", "link", "add", "rxea", "type", "rxe", "netdev", "va");
     pipeline.restartTask();
 
     flow.awaitProgress().finish();

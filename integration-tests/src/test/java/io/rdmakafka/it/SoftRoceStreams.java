@@ -27,8 +27,7 @@ abstract class SoftRoceStreams extends StreamContract {
     byte[] record = new byte[200_000];
     new Random(1).nextBytes(record);
     Path file = Files.write(newFile(), record);
-    site.machine().run("tc", "qdisc", "add", "dev", "vb", "root", "netem", "delay", "500ms");
-    closeAfterTest(() -> site.machine().run("tc", "qdisc", "del", "dev", "vb", "root"));
+    closeAfterTest(new GuestSwitch(site.machine()).impair("delay 500ms"));
 
     patient.stream("s", file, "--whole-file", "--ack-timeout-ms=4000").awaitSuccess();
     assertThat(patient.topic.read(1).get(0).value()).isEqualTo(record);

@@ -18,11 +18,11 @@ class FabricKeepaliveTest extends TransportFixture {
     replaceServer(serverOptions().tcpKeepalive(Duration.ofSeconds(2)));
     Link link = link(1, 8);
 
-    run("tc qdisc add dev vb root netem loss 100%");
+    run("tc qdisc add dev port-a root netem loss 100%");
     try {
       assertThat(awaitClose(server, link.atServer())).hasMessageContaining("stopped answering");
     } finally {
-      run("tc qdisc del dev vb root");
+      run("tc qdisc del dev port-a root");
     }
   }
 }
