@@ -8,6 +8,8 @@ import io.rdmakafka.testbed.Wait;
 import io.rdmakafka.testbed.load.Load;
 import io.rdmakafka.testbed.load.Numbered;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -61,7 +63,8 @@ abstract class DeliveryContract extends Cluster {
     Pipeline pipeline = start("rdma.buffer.count=64");
     Load load = new Load(4, isEmulated() ? 1_000 : 5_000, 1024);
     Vitals vitals = closeAfterTest(worker.vitals());
-    Program senders = pipeline.start(load);
+    Path frozen = testbed.folder().resolve("frozen-" + pipeline.name);
+    Program senders = pipeline.start(load, "--second-half-after=" + frozen);
     senders.awaitWhileRunning("the first records", () -> pipeline.topic.size() > 0);
 
     Program broker = testbed.broker().program();
@@ -69,6 +72,7 @@ abstract class DeliveryContract extends Cluster {
     long thawAt = System.currentTimeMillis() + OUTAGE.toMillis();
     long sentWhileFrozen;
     try {
+      Files.createFile(frozen);
       // These sleeps are the fault's length, and no wait for anything.
       Thread.sleep(OUTAGE.toMillis() / 10);
       long heapAtFirst = vitals.liveHeap();

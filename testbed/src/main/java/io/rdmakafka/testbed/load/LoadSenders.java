@@ -1,14 +1,18 @@
 package io.rdmakafka.testbed.load;
 
+import io.rdmakafka.testbed.Wait;
 import io.rdmakafka.transport.PlainSender;
 import io.rdmakafka.transport.TransportOptions;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -31,6 +35,10 @@ public final class LoadSenders implements Callable<Integer> {
   /** How many records share a message. */
   @Option(names = "--pack")
   int pack = 1;
+
+  /** Keeps the second half back until this file exists, so that a fault cannot come too late. */
+  @Option(names = "--second-half-after")
+  @Nullable Path secondHalfAfter;
 
   public static void main(String[] args) {
     Destination.run(new LoadSenders(), args);
@@ -68,19 +76,31 @@ public final class LoadSenders implements Callable<Integer> {
         Duration.ofMinutes(1));
   }
 
-  private long send(PlainSender connection, int sender) throws IOException {
-    Numbered messages = new Numbered(size);
-    byte[] message = new byte[pack * size];
+  private long send(PlainSender connection, int sender) throws IOException, InterruptedException {
     try (connection) {
-      for (long number = 0; number < count; ) {
-        int length = 0;
-        for (; length < message.length && number < count; length += size) {
-          messages.fill(message, length, sender, number++);
-        }
-        connection.send(message, 0, length);
+      Path gate = secondHalfAfter;
+      if (gate == null) {
+        sendRange(connection, sender, 0, count);
+      } else {
+        sendRange(connection, sender, 0, count / 2);
+        Wait.until(gate + " to exist", () -> Files.exists(gate));
+        sendRange(connection, sender, count / 2, count);
       }
-      connection.flush();
       return connection.sent();
     }
+  }
+
+  private void sendRange(PlainSender connection, int sender, long first, long end)
+      throws IOException {
+    Numbered messages = new Numbered(size);
+    byte[] message = new byte[pack * size];
+    for (long number = first; number < end; ) {
+      int length = 0;
+      for (; length < message.length && number < end; length += size) {
+        messages.fill(message, length, sender, number++);
+      }
+      connection.send(message, 0, length);
+    }
+    connection.flush();
   }
 }
