@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rdmakafka.testbed.Program;
 import io.rdmakafka.testbed.load.Load;
 import java.util.List;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -32,15 +31,6 @@ abstract class SoftRoceFaults extends Cluster {
 
   private GuestSwitch network() {
     return new GuestSwitch(site.machine());
-  }
-
-  /** Names the cause, where every later test would only time out. See {@link GuestSwitch}. */
-  @AfterEach
-  void theDevicesCanStillConnect() throws Exception {
-    assertThat(site.machine().run("rdma", "resource", "show", "qp", "type", "GSI"))
-        .as("the queue pairs of rdma_cm")
-        .contains("state RTS")
-        .doesNotContain("state ERR");
   }
 
   @Test

@@ -64,17 +64,16 @@ class VerbsTest extends TransportContract {
         "rxea allows 32767");
   }
 
-  /** Last of all, since connections can fail for a while after the link has bounced. */
+  /** Last of all, since a bounce of the link can leave the device unable to connect. */
   @Test
   @Order(Order.DEFAULT + 2)
   void portEventsReachEveryTransportOnTheDevice() throws Exception {
     Side neighbour = open(serverOptions());
     try {
-      run("ip link set va down");
+      run("ip link set port-a down");
       runUntil(() -> !server.notices.isEmpty() && !neighbour.notices.isEmpty());
     } finally {
-      run("ip link set va up");
-      run("ip route replace " + GUEST_CLIENT + " dev va table 101");
+      run("ip link set port-a up");
     }
     runUntil(() -> server.notices.get(server.notices.size() - 1).contains("up again"));
 
