@@ -50,9 +50,10 @@ if(RKT_JAVA_HOME)
 endif()
 
 if(RKT_CHECKS)
-  add_executable(raw_test src/test/c/raw_test.c)
-  target_include_directories(raw_test PRIVATE src/main/c)
-  target_link_libraries(raw_test PRIVATE rkt cmocka)
+  file(GLOB fake_card CONFIGURE_DEPENDS src/test/c/fake/*.c)
+  add_executable(fake_card_test ${fake_card})
+  target_include_directories(fake_card_test PRIVATE src/main/c)
+  target_link_libraries(fake_card_test PRIVATE rkt cmocka)
 
   add_executable(rkt_test src/test/c/transport_test.c src/test/c/known_leaks.c)
   target_include_directories(rkt_test PRIVATE src/main/c)

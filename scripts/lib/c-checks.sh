@@ -67,7 +67,7 @@ check_c_on_fabric() {
   check_no_circles "$1/transport/CMakeFiles/rkt.dir"
   check_no_circles "$1/asan/CMakeFiles/objects.dir"
   build sender/c "$1/tsan" -DRDMAKAFKA_TESTS=ON -DCMAKE_C_FLAGS=-fsanitize=thread
-  sanitized "$1/transport/raw_test"
+  sanitized "$1/transport/fake_card_test"
   sanitized "$1/transport/rkt_test" fabric 127.0.0.1
   sanitized "$1/asan/rdmakafka_test" fabric 127.0.0.1
   sanitized "$1/tsan/rdmakafka_test" fabric 127.0.0.1

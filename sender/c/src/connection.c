@@ -21,6 +21,7 @@ static int open_transport(struct connection *connection, struct rkt_error *error
         .send_depth = MAX_SENDS,
         .retry_count = RETRY_COUNT,
         .ack_timeout_ms = (uint32_t)connection->settings->ack_timeout_ms,
+        .traffic_class = (uint32_t)connection->settings->traffic_class,
     };
     connection->transport = rkt_open(&options, error);
     if (connection->transport == NULL) {

@@ -63,6 +63,7 @@ static int apply(struct settings *to, const char *text) {
         {"progress.timeout.ms", .number = &to->progress_timeout_ms, .least = 1, .most = INT32_MAX},
         {"retry.timeout.ms", .number = &to->retry_timeout_ms, .most = INT32_MAX},
         {"ack.timeout.ms", .number = &to->ack_timeout_ms, .most = INT32_MAX},
+        {"traffic.class", .number = &to->traffic_class, .most = UINT8_MAX},
     };
     size_t length = strcspn(text, "=");
     char names[256] = "";

@@ -29,6 +29,7 @@ struct settings {
     int64_t progress_timeout_ms;
     int64_t retry_timeout_ms;
     int64_t ack_timeout_ms;
+    int64_t traffic_class;
     size_t worker_count;
     struct worker workers[MAX_WORKERS];
 };

@@ -18,6 +18,11 @@ enum rkt_notice {
     RKT_NOTICE_PORT_UP,
     RKT_NOTICE_ADDRESS_CHANGED,
     RKT_NOTICE_REQUEST_DROPPED,
+    RKT_NOTICE_GID_LOST,
+    RKT_NOTICE_GID_BACK,
+    RKT_NOTICE_LID_CHANGED, /* these three have two numbers */
+    RKT_NOTICE_PEER_MTU,
+    RKT_NOTICE_PEER_TRAFFIC_CLASS,
 };
 
 enum rkt_state { RKT_REQUESTED, RKT_CONNECTING, RKT_OPEN, RKT_CLOSING, RKT_CLOSED };
@@ -231,6 +236,17 @@ static inline void rkt_emit(struct rkt_sink *sink, struct rkt_event event) {
 
 static inline void rkt_emit_notice(struct rkt_sink *sink, enum rkt_notice notice) {
     rkt_emit(sink, (struct rkt_event){.kind = RKT_EVENT_NOTICE, .tag = notice});
+}
+
+/* Left out if the sink is full, since it comes beside another event. */
+static inline void rkt_emit_numbers(struct rkt_sink *sink, enum rkt_notice notice, uint32_t first,
+                                    uint32_t second) {
+    if (rkt_room(sink) > 0) {
+        rkt_emit(sink, (struct rkt_event){.kind = RKT_EVENT_NOTICE,
+                                          .tag = notice,
+                                          .length = first,
+                                          .immediate = second});
+    }
 }
 
 #endif

@@ -89,6 +89,21 @@ const char *rkt_notice_text(uint32_t notice) {
                "Peers may have to reconnect.";
     case RKT_NOTICE_REQUEST_DROPPED:
         return "A connection request was refused because memory ran out.";
+    case RKT_NOTICE_GID_LOST:
+        return "The RDMA port no longer has a GID for our address, so nothing can reach it. Give "
+               "the interface its address back. If the change is meant, restart the task.";
+    case RKT_NOTICE_GID_BACK:
+        return "The RDMA port has a GID for our address again.";
+    case RKT_NOTICE_LID_CHANGED:
+        return "The subnet manager changed the RDMA port's LID from %d to %d, which ends every "
+               "connection. Devices must be armed again with the new one.";
+    case RKT_NOTICE_PEER_MTU:
+        return "A sender asks for an RDMA MTU of %d bytes, but this port's is %d. Its first larger "
+               "message will be dropped, and end its connection. Give both hosts' interfaces the "
+               "same MTU (ip link set DEV mtu N).";
+    case RKT_NOTICE_PEER_TRAFFIC_CLASS:
+        return "A sender's traffic class is %d, and not %d as here. Each end marks its own "
+               "packets, so set the class on the sender too, or its data may not be lossless.";
     default:
         return "The card reported an event of an unknown kind.";
     }

@@ -54,20 +54,22 @@ static int prepare(struct rkt_transport *transport, const struct rkt_work *work,
                                     .immediate = work->immediate,
                                     .remote_key = work->remote_key,
                                     .remote_address = work->remote_address};
+    if ((work->op == RKT_OP_PROBE || work->op == RKT_OP_TEST_PATH) &&
+        !transport->driver->can_probe) {
+        return rkt_fail(error, RKT_MISUSE, "Only the verbs transport can probe a peer.");
+    }
     switch (work->op) {
     case RKT_OP_RECEIVE:
     case RKT_OP_SEND:
     case RKT_OP_SEND_IMMEDIATE:
     case RKT_OP_READ:
+    case RKT_OP_TEST_PATH:
         return resolve(transport, work->op,
                        (struct rkt_piece){work->region, work->length, work->offset},
                        &request->buffer, error);
     case RKT_OP_WRITE_IMMEDIATE:
-        return 0;
     case RKT_OP_PROBE:
-        return transport->driver->can_probe
-                   ? 0
-                   : rkt_fail(error, RKT_MISUSE, "Only the verbs transport can probe a peer.");
+        return 0;
     default:
         return rkt_fail(error, RKT_MISUSE, "Operation %u does not exist.", work->op);
     }

@@ -66,6 +66,7 @@ struct rkt_options {
         tcp_keepalive_ms; /* fabric: the silence that ends an accepted connection; 0 is never */
     /* fabric: how long an accepted socket may take to send its connection request; 0 is for ever */
     uint32_t request_timeout_ms;
+    uint32_t traffic_class; /* verbs: of the packets that this end sends; 0 takes the default */
 };
 
 enum rkt_access {
@@ -89,6 +90,8 @@ enum rkt_op {
     RKT_OP_WRITE_IMMEDIATE, /* no buffer; the peer sees an empty message with the immediate */
     RKT_OP_PROBE, /* no buffer; verbs only; the peer's card answers, its program sees nothing */
     RKT_OP_READ,  /* fills the buffer from the peer's exposed memory */
+    /* verbs only: a WRITE of the buffer with no key. A card that gets it ends the connection. */
+    RKT_OP_TEST_PATH,
 };
 
 struct rkt_work {
@@ -252,6 +255,7 @@ int rkt_arm(struct rkt_transport *transport);
 /* Ends the current or next rkt_wait(). Any thread may call it, but not during rkt_close(). */
 void rkt_wake(struct rkt_transport *transport);
 
+/* The text has a %d for the event's length and then for its immediate, if it shows them. */
 const char *rkt_notice_text(uint32_t notice);
 
 #endif

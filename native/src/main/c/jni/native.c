@@ -69,6 +69,7 @@ static jlong open_transport(JNIEnv *env, jobject self, jint kind, jstring local_
         .ack_timeout_ms = int_field(env, given, "ackTimeoutMillis"),
         .tcp_keepalive_ms = int_field(env, given, "tcpKeepaliveMillis"),
         .request_timeout_ms = int_field(env, given, "requestTimeoutMillis"),
+        .traffic_class = int_field(env, given, "trafficClass"),
     };
     struct rkt_error error;
     struct rkt_transport *transport = rkt_open(&options, &error);

@@ -4,6 +4,7 @@
  * packet.
  */
 #include <errno.h>
+#include <string.h>
 
 #include "verbs/verbs.h"
 
@@ -14,6 +15,14 @@ enum {
     MOST_RETRIES = 7, /* for receiver-not-ready, this means for ever */
 };
 
+/* Without it, rdma_cm takes the host's default. Returns 0, or -1 with errno. */
+static int set_traffic_class(const struct rkt_options *options, struct rdma_cm_id *id) {
+    uint8_t value = (uint8_t)options->traffic_class;
+    return value == 0 ? 0
+                      : rdma_core.rdma_set_option(id, RDMA_OPTION_ID, RDMA_OPTION_ID_TOS, &value,
+                                                  sizeof value);
+}
+
 int verbs_listen(struct rkt_transport *base, struct sockaddr_storage *address,
                  struct rkt_error *error) {
     struct verbs_transport *verbs = as_verbs(base);
@@ -21,7 +30,8 @@ int verbs_listen(struct rkt_transport *base, struct sockaddr_storage *address,
     if (rdma_core.rdma_create_id(verbs->cm_channel, &id, NULL, RDMA_PS_TCP) != 0) {
         return rkt_fail_system(error, "create a listener", errno);
     }
-    if (rdma_core.rdma_bind_addr(id, (struct sockaddr *)address) != 0 ||
+    if (set_traffic_class(&base->options, id) != 0 ||
+        rdma_core.rdma_bind_addr(id, (struct sockaddr *)address) != 0 ||
         rdma_core.rdma_listen(id, BACKLOG) != 0) {
         int number = errno;
         rdma_core.rdma_destroy_id(id);
@@ -46,20 +56,27 @@ static int move_queue_pair(const struct rkt_options *options, struct verbs_endpo
     if (options->ack_timeout_ms != 0) {
         attributes.timeout = verbs_encode_ack_timeout(options->ack_timeout_ms);
     }
+    /* An accepted RoCE connection would take the peer's class, whatever the listener's is. */
+    if (options->traffic_class != 0) {
+        attributes.ah_attr.grh.traffic_class = (uint8_t)options->traffic_class;
+    }
+    if (mask & IBV_QP_PATH_MTU) {
+        endpoint->path_mtu = verbs_mtu_bytes(attributes.path_mtu);
+    }
     return rdma_core.ibv_modify_qp(endpoint->qp, &attributes, mask);
 }
 
 static bool make_ready(struct rkt_transport *base, struct verbs_endpoint *endpoint) {
     /* INIT again, since the access flags are known only now that the peer is. */
     static const enum ibv_qp_state STATES[] = {IBV_QPS_INIT, IBV_QPS_RTR, IBV_QPS_RTS};
-    for (size_t i = 0; i < sizeof STATES / sizeof *STATES; i++) {
-        int number = move_queue_pair(&base->options, endpoint, STATES[i]);
-        if (number != 0) {
-            rkt_close_on_error(base, &endpoint->base, "connect the queue pair", number);
-            return false;
-        }
+    int number = verbs_take_ece(endpoint);
+    for (size_t i = 0; number == 0 && i < sizeof STATES / sizeof *STATES; i++) {
+        number = move_queue_pair(&base->options, endpoint, STATES[i]);
     }
-    return true;
+    if (number != 0) {
+        rkt_close_on_error(base, &endpoint->base, "connect the queue pair", number);
+    }
+    return number == 0;
 }
 
 void verbs_create_queues(struct rkt_transport *base, struct rkt_endpoint *endpoint) {
@@ -78,7 +95,9 @@ void verbs_create_queues(struct rkt_transport *base, struct rkt_endpoint *endpoi
     own->qp = rdma_core.ibv_create_qp(verbs->pd, &attributes);
     int number = own->qp == NULL ? errno : move_queue_pair(&base->options, own, IBV_QPS_INIT);
     if (number != 0) {
-        rkt_close_on_error(base, endpoint, "create a queue pair", number);
+        struct rkt_error error;
+        verbs_fail_queue_pair(verbs, IBV_QPT_RC, number, &error);
+        rkt_begin_close(base, endpoint, error.cause, "%s", error.text);
     }
 }
 
@@ -97,6 +116,7 @@ void verbs_accept(struct rkt_transport *base, struct rkt_endpoint *endpoint) {
     if (!make_ready(base, own)) {
         return;
     }
+    verbs_offer_ece(own);
     struct rdma_conn_param parameters = connection_parameters(own);
     if (rdma_core.rdma_accept(own->cm_id, &parameters) != 0) {
         rkt_close_on_error(base, endpoint, "accept the connection", errno);
@@ -120,7 +140,9 @@ void verbs_disconnect(struct rkt_transport *base, struct rkt_endpoint *endpoint)
         rdma_core.ibv_modify_qp(own->qp, &attributes, IBV_QP_STATE);
     }
     if (own->unanswered) {
-        verbs_reject(base, endpoint, NULL, 0);
+        const struct rkt_error *why = &endpoint->reason;
+        verbs_reject(base, endpoint, why->text,
+                     why->cause == RKT_SYSTEM_ERROR ? strnlen(why->text, RKT_MAX_REJECT_TEXT) : 0);
     } else if (endpoint->state == RKT_OPEN && !endpoint->is_inlet) {
         rdma_core.rdma_disconnect(own->cm_id);
     }
@@ -147,7 +169,9 @@ static void close_unroutable(struct rkt_transport *base, struct rkt_endpoint *en
 
 void verbs_connect(struct rkt_transport *base, struct rkt_endpoint *endpoint) {
     struct verbs_endpoint *own = as_verbs_endpoint(endpoint);
-    if (rdma_core.rdma_create_id(as_verbs(base)->cm_channel, &own->cm_id, endpoint, RDMA_PS_TCP)) {
+    if (rdma_core.rdma_create_id(as_verbs(base)->cm_channel, &own->cm_id, endpoint, RDMA_PS_TCP) !=
+            0 ||
+        set_traffic_class(&base->options, own->cm_id) != 0) {
         rkt_close_on_error(base, endpoint, "create a connection", errno);
     } else if (rdma_core.rdma_resolve_addr(own->cm_id, (struct sockaddr *)&base->local,
                                            (struct sockaddr *)&endpoint->peer,
@@ -162,7 +186,12 @@ static uint8_t at_most(uint8_t wanted, int limit) {
 
 static void request_connection(struct rkt_transport *base, struct verbs_endpoint *endpoint) {
     if (rkt_ensure_queues(base, &endpoint->base)) {
-        endpoint->reads_in = at_most(READS_OFFERED, as_verbs(base)->device.max_qp_rd_atom);
+        const struct verbs_transport *verbs = as_verbs(base);
+        uint32_t reads = base->options.read_depth + verbs_is_iwarp(verbs); /* one for a probe */
+        endpoint->reads_in = at_most(READS_OFFERED, verbs->device.max_qp_rd_atom);
+        endpoint->reads_out = at_most(reads < READS_OFFERED ? (uint8_t)reads : READS_OFFERED,
+                                      verbs->device.max_qp_init_rd_atom);
+        verbs_offer_ece(endpoint);
         struct rdma_conn_param parameters = connection_parameters(endpoint);
         uint32_t retries = base->options.retry_count;
         /* The connecting side's count holds for both. */
@@ -177,7 +206,8 @@ static void request_connection(struct rkt_transport *base, struct verbs_endpoint
 }
 
 static void confirm_connection(struct rkt_transport *base, struct verbs_endpoint *endpoint,
-                               struct rkt_sink *sink) {
+                               const struct rdma_conn_param *granted, struct rkt_sink *sink) {
+    endpoint->reads_out = at_most(endpoint->reads_out, granted->initiator_depth);
     if (make_ready(base, endpoint) && rdma_core.rdma_establish(endpoint->cm_id) != 0) {
         rkt_close_on_error(base, &endpoint->base, "confirm the connection", errno);
     }
@@ -200,7 +230,7 @@ static void on_endpoint_event(struct rkt_transport *base, const struct rdma_cm_e
         request_connection(base, as_verbs_endpoint(endpoint));
         break;
     case RDMA_CM_EVENT_CONNECT_RESPONSE:
-        confirm_connection(base, as_verbs_endpoint(endpoint), sink);
+        confirm_connection(base, as_verbs_endpoint(endpoint), &event->param.conn, sink);
         break;
     case RDMA_CM_EVENT_ESTABLISHED:
         rkt_mark_connected(endpoint, sink);
@@ -211,17 +241,14 @@ static void on_endpoint_event(struct rkt_transport *base, const struct rdma_cm_e
         break;
     case RDMA_CM_EVENT_UNREACHABLE:
     case RDMA_CM_EVENT_CONNECT_ERROR:
-        rkt_begin_close(base, endpoint, RKT_UNREACHABLE,
-                        "The peer did not complete the RDMA handshake. Check that it is up and "
-                        "has an RDMA device, and that no firewall drops RoCE (UDP port 4791).");
+        rkt_begin_close(
+            base, endpoint, RKT_UNREACHABLE,
+            "The peer did not complete the RDMA handshake (%s). Check that it is up and "
+            "has an RDMA device, and that no firewall drops RoCE (UDP port 4791).",
+            strerror(-event->status));
         break;
     case RDMA_CM_EVENT_REJECTED:
-        if (endpoint->state == RKT_CONNECTING) {
-            rkt_close_refused(base, endpoint, event->param.conn.private_data,
-                              event->param.conn.private_data_len);
-        } else {
-            rkt_begin_close(base, endpoint, RKT_CLOSED_BY_PEER, "The peer gave up connecting.");
-        }
+        verbs_explain_rejection(base, endpoint, event);
         break;
     case RDMA_CM_EVENT_DISCONNECTED:
         rkt_begin_close(base, endpoint, RKT_CLOSED_BY_PEER, "The peer closed the connection.");
@@ -251,6 +278,7 @@ static bool on_request(struct verbs_transport *verbs, const struct rdma_cm_event
     own->reads_in = at_most(event->param.conn.responder_resources, verbs->device.max_qp_rd_atom);
     own->reads_out = at_most(event->param.conn.initiator_depth, verbs->device.max_qp_init_rd_atom);
     rkt_emit(sink, (struct rkt_event){.kind = RKT_EVENT_REQUESTED, .endpoint = endpoint->id});
+    verbs_check_path(verbs, event->id, sink);
     return true;
 }
 

@@ -2,7 +2,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "verbs/verbs.h"
 
@@ -40,7 +42,8 @@ static int find_device(struct verbs_transport *verbs, struct rkt_error *error) {
     if (failed || verbs->device_id->verbs == NULL) {
         return rkt_fail(error, RKT_BAD_ADDRESS,
                         "%s belongs to no RDMA device of this host. `rdma link` shows each "
-                        "device's network interface; an InfiniBand port needs an IPoIB address.",
+                        "device's network interface; an InfiniBand port needs an IPoIB address, "
+                        "and AWS EFA has no RC connections at all.",
                         verbs->base.options.local_ip);
     }
     return 0;
@@ -63,13 +66,20 @@ static int check_limits(const struct verbs_transport *verbs, struct rkt_error *e
     return 0;
 }
 
+/* Each vector is an interrupt, and so a core. Tasks and processes take them in turn. */
+static int next_vector(const struct ibv_context *context) {
+    static atomic_uint opened;
+    unsigned turn = (unsigned)getpid() + atomic_fetch_add(&opened, 1);
+    return context->num_comp_vectors > 0 ? (int)(turn % (unsigned)context->num_comp_vectors) : 0;
+}
+
 static int create_completion_queue(struct verbs_transport *verbs, struct rkt_error *error) {
     verbs->cq_channel = rdma_core.ibv_create_comp_channel(verbs->context);
     if (verbs->cq_channel == NULL) {
         return rkt_fail_system(error, "create a completion channel", errno);
     }
     verbs->cq = rdma_core.ibv_create_cq(verbs->context, (int)verbs->base.options.completion_depth,
-                                        NULL, verbs->cq_channel, 0);
+                                        NULL, verbs->cq_channel, next_vector(verbs->context));
     return verbs->cq != NULL ? 0 : rkt_fail_system(error, "create a completion queue", errno);
 }
 
@@ -101,6 +111,7 @@ static int verbs_open(struct rkt_transport *base, struct rkt_error *error) {
     if (create_completion_queue(verbs, error) < 0) {
         return -1;
     }
+    verbs_remember_port(verbs);
     watch(base, verbs->cq_channel->fd);
     watch(base, verbs->cm_channel->fd);
     watch(base, verbs->context->async_fd);
@@ -181,7 +192,7 @@ static int verbs_register_region(struct rkt_transport *base, struct rkt_region *
         return register_ring(verbs, region, error);
     }
     /* iWARP carries the answer to a READ as a remote write. */
-    bool iwarp = verbs->context->device->transport_type == IBV_TRANSPORT_IWARP;
+    bool iwarp = verbs_is_iwarp(verbs);
     const int flags[] = {
         [RKT_ACCESS_SEND] = 0,
         [RKT_ACCESS_RECEIVE] = IBV_ACCESS_LOCAL_WRITE,

@@ -10,71 +10,18 @@
 enum {
     HOP_LIMIT = 64,
     DSCP_SHIFT = 2, /* the traffic class ends in the two bits of ECN */
-    MTU_UNIT = 128, /* enum ibv_mtu counts its doublings */
+
 };
 
 static const struct {
-    const char *name;
     enum ibv_qp_type verbs_type;
     int init_mask;
 } TYPES[] = {
-    [RKT_INLET_RC] = {"RC", IBV_QPT_RC, IBV_QP_PKEY_INDEX | IBV_QP_ACCESS_FLAGS},
-    [RKT_INLET_UC] = {"UC", IBV_QPT_UC, IBV_QP_PKEY_INDEX | IBV_QP_ACCESS_FLAGS},
-    [RKT_INLET_UD] = {"UD", IBV_QPT_UD, IBV_QP_PKEY_INDEX | IBV_QP_QKEY},
-    [RKT_INLET_RAW] = {"raw-packet", IBV_QPT_RAW_PACKET, 0},
+    [RKT_INLET_RC] = {IBV_QPT_RC, IBV_QP_PKEY_INDEX | IBV_QP_ACCESS_FLAGS},
+    [RKT_INLET_UC] = {IBV_QPT_UC, IBV_QP_PKEY_INDEX | IBV_QP_ACCESS_FLAGS},
+    [RKT_INLET_UD] = {IBV_QPT_UD, IBV_QP_PKEY_INDEX | IBV_QP_QKEY},
+    [RKT_INLET_RAW] = {IBV_QPT_RAW_PACKET, 0},
 };
-
-struct port {
-    struct ibv_port_attr attributes;
-    struct ibv_gid_entry gid;
-};
-
-/* Finds the local address's GID, for RoCE v2 if there is a choice. A pod's table has holes. */
-static int query_port(const struct verbs_transport *verbs, struct port *port,
-                      struct rkt_error *error) {
-    *port = (struct port){0};
-    uint8_t index = verbs->device_id->port_num;
-    int number = rdma_core.ibv_query_port(verbs->context, index, (void *)&port->attributes);
-    if (number != 0) {
-        return rkt_fail_system(error, "read the RDMA port's state", number);
-    }
-    const union ibv_gid *wanted = &verbs->device_id->route.addr.addr.ibaddr.sgid;
-    bool found = false;
-    for (int i = 0; i < port->attributes.gid_tbl_len && i <= UINT8_MAX; i++) {
-        struct ibv_gid_entry entry;
-        if (rdma_core._ibv_query_gid_ex(verbs->context, index, (uint32_t)i, &entry, 0,
-                                        sizeof entry) == 0 &&
-            memcmp(entry.gid.raw, wanted->raw, sizeof wanted->raw) == 0) {
-            port->gid = entry;
-            found = true;
-            if (entry.gid_type != IBV_GID_TYPE_ROCE_V1) {
-                break;
-            }
-        }
-    }
-    return found ? 0
-                 : rkt_fail(error, RKT_BAD_ADDRESS,
-                            "%s has no GID for %s. Check that its interface is up and still has "
-                            "that address.",
-                            verbs_device_name(verbs), verbs->base.options.local_ip);
-}
-
-static int explain_refusal(const struct verbs_transport *verbs, enum rkt_inlet_type type,
-                           int number, struct rkt_error *error) {
-    if (type == RKT_INLET_RAW && (number == EPERM || number == EACCES)) {
-        return rkt_fail(error, RKT_SYSTEM_ERROR,
-                        "This process may not receive raw packets. Give it CAP_NET_RAW "
-                        "(AmbientCapabilities=CAP_NET_RAW under systemd).");
-    }
-    if (number == EOPNOTSUPP || number == EINVAL || number == ENOSYS) {
-        return rkt_fail(error, RKT_SYSTEM_ERROR, "%s refuses %s queue pairs (%s). They need %s.",
-                        verbs_device_name(verbs), TYPES[type].name, strerror(number),
-                        type == RKT_INLET_RAW
-                            ? "an Ethernet card with flow steering, such as a ConnectX"
-                            : "an InfiniBand or RoCE card that has this type");
-    }
-    return rkt_fail_system(error, "create a queue pair", number);
-}
 
 /* Returns 0 or an errno. RC and UC wait in INIT for their peer. */
 static int create(struct verbs_transport *verbs, struct verbs_endpoint *endpoint,
@@ -95,8 +42,15 @@ static int create(struct verbs_transport *verbs, struct verbs_endpoint *endpoint
     if (endpoint->qp == NULL) {
         return errno;
     }
+    /* On InfiniBand, our address belongs to one partition. rdma_cm knows where the port has it. */
+    struct ibv_qp_attr bound = {.qp_state = IBV_QPS_INIT};
+    int ignored = 0;
+    if (rdma_core.rdma_init_qp_attr(verbs->device_id, &bound, &ignored) != 0) {
+        return errno;
+    }
     struct ibv_qp_attr attributes = {
         .qp_state = IBV_QPS_INIT,
+        .pkey_index = bound.pkey_index,
         .port_num = verbs->device_id->port_num,
         .qkey = inlet->qkey,
         .qp_access_flags = IBV_ACCESS_REMOTE_WRITE, /* without a ring, only of zero bytes */
@@ -115,17 +69,17 @@ int verbs_open_inlet(struct rkt_transport *base, struct rkt_endpoint *endpoint,
                      struct rkt_error *error) {
     struct verbs_transport *verbs = as_verbs(base);
     struct verbs_endpoint *own = as_verbs_endpoint(endpoint);
-    struct port port;
-    if (query_port(verbs, &port, error) < 0) {
+    struct verbs_port port;
+    if (verbs_query_port(verbs, &port, error) < 0) {
         return -1;
     }
     int number = create(verbs, own, inlet);
     if (own->qp == NULL || number != 0) {
-        return explain_refusal(verbs, inlet->type, number, error);
+        return verbs_fail_queue_pair(verbs, TYPES[inlet->type].verbs_type, number, error);
     }
     *local = (struct rkt_queue_pair){.number = own->qp->qp_num,
                                      .lid = port.attributes.lid,
-                                     .mtu = (uint32_t)MTU_UNIT << port.attributes.active_mtu};
+                                     .mtu = verbs_mtu_bytes(port.attributes.active_mtu)};
     memcpy(local->gid, port.gid.gid.raw, sizeof local->gid);
     if (inlet->type == RKT_INLET_RAW) {
         return verbs_steer_udp(verbs, own, inlet->udp_port, error);
@@ -137,8 +91,8 @@ int verbs_pair(struct rkt_transport *base, struct rkt_endpoint *endpoint,
                const struct rkt_queue_pair *peer, struct rkt_error *error) {
     struct verbs_transport *verbs = as_verbs(base);
     struct ibv_qp *qp = as_verbs_endpoint(endpoint)->qp;
-    struct port port;
-    if (query_port(verbs, &port, error) < 0) {
+    struct verbs_port port;
+    if (verbs_query_port(verbs, &port, error) < 0) {
         return -1;
     }
     if (port.attributes.link_layer == IBV_LINK_LAYER_INFINIBAND && peer->lid == 0) {
@@ -148,15 +102,17 @@ int verbs_pair(struct rkt_transport *base, struct rkt_endpoint *endpoint,
     enum ibv_mtu most =
         qp->qp_type == IBV_QPT_UC ? port.attributes.max_mtu : port.attributes.active_mtu;
     enum ibv_mtu mtu = most;
-    while (mtu > IBV_MTU_256 && (uint32_t)MTU_UNIT << mtu != peer->mtu) {
+    while (mtu > IBV_MTU_256 && verbs_mtu_bytes(mtu) != peer->mtu) {
         mtu--;
     }
-    if ((uint32_t)MTU_UNIT << mtu != peer->mtu) {
+    if (verbs_mtu_bytes(mtu) != peer->mtu) {
         return rkt_fail(error, RKT_MISUSE,
-                        "The MTU is %u, but %s takes powers of two from 256 to %d. Lower the "
+                        "The MTU is %u, but %s takes powers of two from 256 to %u. Lower the "
                         "peer's, or raise the interface's.",
-                        peer->mtu, verbs_device_name(verbs), MTU_UNIT << most);
+                        peer->mtu, verbs_device_name(verbs), verbs_mtu_bytes(most));
     }
+    uint32_t traffic_class =
+        peer->dscp != 0 ? peer->dscp << DSCP_SHIFT : base->options.traffic_class;
     struct ibv_qp_attr attributes = {
         .qp_state = IBV_QPS_RTR,
         .path_mtu = mtu,
@@ -168,7 +124,7 @@ int verbs_pair(struct rkt_transport *base, struct rkt_endpoint *endpoint,
                     .port_num = verbs->device_id->port_num,
                     .grh = {.sgid_index = (uint8_t)port.gid.gid_index,
                             .hop_limit = HOP_LIMIT,
-                            .traffic_class = (uint8_t)(peer->dscp << DSCP_SHIFT)}},
+                            .traffic_class = (uint8_t)traffic_class}},
     };
     memcpy(attributes.ah_attr.grh.dgid.raw, peer->gid, sizeof peer->gid);
     int mask = IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN;

@@ -5,9 +5,13 @@
 
 enum { DRAIN_BATCH = 64 };
 
-/* Returns how many entries it filled. To some cards, an entry of length 0 means 2 GiB. */
+/*
+ * Returns how many entries count. To some cards, an entry of length 0 means 2 GiB. Others, such as
+ * Intel's, read the first entry even if none counts, so it is always written.
+ */
 static int describe(const struct rkt_buffer *buffer, struct ibv_sge *entry) {
     if (buffer->length == 0) {
+        *entry = (struct ibv_sge){0};
         return 0;
     }
     const struct ibv_mr *mr = buffer->registration;
@@ -36,14 +40,16 @@ size_t verbs_post_receives(struct rkt_transport *base, struct rkt_endpoint *endp
     return refused != NULL ? (size_t)(refused - chain) : count;
 }
 
-static enum ibv_wr_opcode opcode(enum rkt_op op) {
+static enum ibv_wr_opcode opcode(enum rkt_op op, bool probes_by_read) {
     switch (op) {
     case RKT_OP_SEND_IMMEDIATE:
         return IBV_WR_SEND_WITH_IMM;
     case RKT_OP_WRITE_IMMEDIATE:
         return IBV_WR_RDMA_WRITE_WITH_IMM;
-    case RKT_OP_PROBE:
-        return IBV_WR_RDMA_WRITE; /* of no bytes, so it needs no key and no receive */
+    case RKT_OP_PROBE: /* of no bytes, so it needs no key and no receive */
+        return probes_by_read ? IBV_WR_RDMA_READ : IBV_WR_RDMA_WRITE;
+    case RKT_OP_TEST_PATH:
+        return IBV_WR_RDMA_WRITE;
     case RKT_OP_READ:
         return IBV_WR_RDMA_READ;
     default:
@@ -55,6 +61,9 @@ size_t verbs_post_sends(struct rkt_transport *base, struct rkt_endpoint *endpoin
                         const struct rkt_request *requests, size_t count) {
     struct ibv_sge entries[RKT_MAX_CHAIN][2];
     struct ibv_send_wr chain[RKT_MAX_CHAIN];
+    struct verbs_endpoint *own = as_verbs_endpoint(endpoint);
+    /* On iWARP a WRITE completes once our own card has it. Only a READ waits for the peer's. */
+    bool probes_by_read = verbs_is_iwarp(as_verbs(base)) && own->reads_out > 0;
     for (size_t i = 0; i < count; i++) {
         bool last = i + 1 == count;
         int pieces = describe(&requests[i].buffer, entries[i]);
@@ -64,17 +73,20 @@ size_t verbs_post_sends(struct rkt_transport *base, struct rkt_endpoint *endpoin
             .next = last ? NULL : &chain[i + 1],
             .sg_list = entries[i],
             .num_sge = pieces,
-            .opcode = opcode(requests[i].op),
+            .opcode = opcode(requests[i].op, probes_by_read),
             .send_flags = last || requests[i].op == RKT_OP_READ ? IBV_SEND_SIGNALED : 0,
             .imm_data = htobe32(requests[i].immediate),
         };
         if (requests[i].op == RKT_OP_READ) {
             chain[i].wr.rdma.remote_addr = requests[i].remote_address;
             chain[i].wr.rdma.rkey = requests[i].remote_key;
+        } else if (own->first_jumbo == 0 && own->path_mtu > VERBS_STANDARD_MTU &&
+                   requests[i].buffer.length + requests[i].tail.length > VERBS_STANDARD_MTU) {
+            own->first_jumbo = (uint32_t)requests[i].id;
         }
     }
     struct ibv_send_wr *refused = NULL;
-    int number = ibv_post_send(as_verbs_endpoint(endpoint)->qp, chain, &refused);
+    int number = ibv_post_send(own->qp, chain, &refused);
     if (number == 0) {
         return count;
     }

@@ -15,14 +15,15 @@
     X(ibv_get_cq_event) X(ibv_ack_cq_events) X(ibv_create_qp) X(ibv_modify_qp) X(ibv_destroy_qp)  \
     X(ibv_get_async_event) X(ibv_ack_async_event) X(ibv_wc_status_str)                        \
     X(ibv_query_port) X(_ibv_query_gid_ex) X(ibv_reg_mr_iova) X(ibv_attach_mcast)                 \
-    X(ibv_detach_mcast)
+    X(ibv_detach_mcast) X(ibv_query_ece) X(ibv_set_ece)
 
 #define RDMACM_FUNCTIONS(X)                                                                        \
     X(rdma_create_event_channel) X(rdma_destroy_event_channel) X(rdma_create_id)                  \
     X(rdma_destroy_id) X(rdma_bind_addr) X(rdma_listen) X(rdma_resolve_addr)                      \
     X(rdma_resolve_route) X(rdma_init_qp_attr) X(rdma_connect) X(rdma_establish) X(rdma_accept)   \
     X(rdma_reject) X(rdma_disconnect) X(rdma_get_cm_event) X(rdma_ack_cm_event)   \
-    X(rdma_get_devices) X(rdma_free_devices) X(rdma_join_multicast)
+    X(rdma_get_devices) X(rdma_free_devices) X(rdma_join_multicast) X(rdma_set_option)             \
+    X(rdma_set_local_ece) X(rdma_get_remote_ece)
 /* clang-format on */
 
 /* verbs.h hides these functions behind macros that would need the library at link time. */
@@ -53,6 +54,8 @@ struct verbs_transport {
     struct ibv_pd *pd;
     struct ibv_comp_channel *cq_channel;
     struct ibv_cq *cq;
+    uint16_t lid; /* these two as last seen, to tell which of the port's events concern us */
+    bool has_gid;
     bool armed;
     /* What arming found, for the next drain. */
     struct ibv_wc early;
@@ -66,6 +69,8 @@ struct verbs_endpoint {
     bool unanswered;          /* a request that was neither accepted nor rejected */
     uint8_t reads_in;         /* the concurrent RDMA READs that the two ends agreed on */
     uint8_t reads_out;
+    uint32_t path_mtu;    /* in bytes; 0 on iWARP */
+    uint32_t first_jumbo; /* the number of the first send that needs a jumbo frame, or 0 */
     /* What steers packets to an inlet, and must be undone before it is destroyed. */
     struct ibv_flow *flow;
     bool attached;
@@ -85,12 +90,36 @@ static inline const char *verbs_device_name(const struct verbs_transport *verbs)
     return verbs->device_id->verbs->device->name;
 }
 
+static inline bool verbs_is_iwarp(const struct verbs_transport *verbs) {
+    return verbs->context->device->transport_type == IBV_TRANSPORT_IWARP;
+}
+
+enum { VERBS_STANDARD_MTU = 1024 }; /* the largest that fits an Ethernet frame of 1,500 bytes */
+
+static inline uint32_t verbs_mtu_bytes(enum ibv_mtu mtu) { return 128U << mtu; }
+
 /* load.c */
 int verbs_load(struct rkt_error *error);
 
 /* timers.c: the shortest encodable time that is not below the one asked for. */
 uint8_t verbs_encode_rnr_delay(uint32_t microseconds);
 uint8_t verbs_encode_ack_timeout(uint32_t milliseconds);
+
+/* port.c */
+struct verbs_port {
+    struct ibv_port_attr attributes;
+    struct ibv_gid_entry gid;
+};
+int verbs_query_port(const struct verbs_transport *verbs, struct verbs_port *port,
+                     struct rkt_error *error);
+void verbs_remember_port(struct verbs_transport *verbs);
+void verbs_on_port_change(struct verbs_transport *verbs, struct rkt_sink *sink);
+void verbs_check_path(const struct verbs_transport *verbs, struct rdma_cm_id *request,
+                      struct rkt_sink *sink);
+
+/* ece.c */
+void verbs_offer_ece(const struct verbs_endpoint *endpoint);
+int verbs_take_ece(const struct verbs_endpoint *endpoint);
 
 /* connection.c */
 int verbs_listen(struct rkt_transport *base, struct sockaddr_storage *address,
@@ -131,6 +160,10 @@ enum rkt_readiness verbs_arm(struct rkt_transport *base);
 /* faults.c */
 void verbs_explain_completion(struct rkt_transport *base, const struct ibv_wc *completion);
 void verbs_read_device_events(struct verbs_transport *verbs, struct rkt_sink *sink);
+void verbs_explain_rejection(struct rkt_transport *base, struct rkt_endpoint *endpoint,
+                             const struct rdma_cm_event *event);
+int verbs_fail_queue_pair(const struct verbs_transport *verbs, enum ibv_qp_type type, int number,
+                          struct rkt_error *error);
 void verbs_fail_removed(struct verbs_transport *verbs);
 void verbs_fail_cq(struct verbs_transport *verbs, const char *what);
 

@@ -2,6 +2,7 @@ package io.rdmakafka.cli;
 
 import io.rdmakafka.transport.HostAndPort;
 import io.rdmakafka.transport.TransportKind;
+import io.rdmakafka.transport.TransportOptions;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,7 +58,18 @@ final class ConnectionOptions {
               + " of a long link. Default: the route's.")
   int ackTimeoutMillis;
 
+  @Option(
+      names = "--traffic-class",
+      paramLabel = "N",
+      description =
+          "On verbs, the packets' traffic class, which a lossless RoCE network names: four times"
+              + " the DSCP, plus the ECN bits. Default: the host's.")
+  int trafficClass;
+
   void check() {
+    Usage.require(
+        trafficClass >= 0 && trafficClass <= TransportOptions.MAX_TRAFFIC_CLASS,
+        "--traffic-class takes 0 to 255.");
     Usage.require(
         sendBuffer == null || (sendBuffer >= 1 && sendBuffer <= MAX_SEND_BUFFER),
         "--send-buffer takes 1 to " + MAX_SEND_BUFFER + ".");

@@ -3,8 +3,10 @@ package io.rdmakafka.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmakafka.testbed.Machine;
+import io.rdmakafka.testbed.Program;
 import io.rdmakafka.testbed.Wait;
 import java.io.IOException;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -29,6 +31,37 @@ record GuestSwitch(Machine guest) {
           .contains("state RTS")
           .doesNotContain("state ERR");
     };
+  }
+
+  /** Drops the frames for the receiver that are larger, until the result is closed. */
+  AutoCloseable limitMtu(int bytes) throws IOException, InterruptedException {
+    shell("ip link set port-a mtu " + bytes);
+    return () -> shell("ip link set port-a mtu 9000");
+  }
+
+  /**
+   * Watches the connections' packets, until it has seen some in each direction. The program prints
+   * the source and the traffic class of each kind.
+   */
+  Program watchTrafficClasses() throws IOException, InterruptedException {
+    String script =
+        """
+        import socket
+        tap = socket.socket(socket.AF_PACKET, socket.SOCK_DGRAM, socket.htons(3))
+        tap.bind(("port-a", 3))
+        print("watching", flush=True)
+        seen = set()
+        while len({source for source, _ in seen}) < 2:
+            ip = tap.recv(64)
+            is_roce = ip[0] == 0x45 and ip[9] == 17 and ip[22:24] == (4791).to_bytes(2, "big")
+            if is_roce and ip[28] < 0x20:  # The opcodes of RC. rdma_cm's own packets are UD.
+                seen.add((socket.inet_ntoa(ip[12:16]), ip[1]))
+        for source, traffic_class in sorted(seen):
+            print(source, traffic_class)
+        """;
+    Program watcher = guest.start("tap", List.of("/usr/bin/python3", "-c", script));
+    watcher.awaitWhileRunning("the tap", () -> watcher.output().contains("watching"));
+    return watcher;
   }
 
   AutoCloseable silenceSenders() throws IOException, InterruptedException {

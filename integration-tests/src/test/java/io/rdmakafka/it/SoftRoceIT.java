@@ -80,6 +80,14 @@ class SoftRoceIT extends Cluster {
   }
 
   @Nested
+  @Order(6)
+  class Paths extends SoftRocePaths {
+    Paths() {
+      shareClusterOf(SoftRoceIT.this);
+    }
+  }
+
+  @Nested
   @Order(7)
   class Faults extends SoftRoceFaults {
     Faults() {

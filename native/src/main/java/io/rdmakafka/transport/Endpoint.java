@@ -54,11 +54,20 @@ public final class Endpoint {
   }
 
   /**
-   * Posts a WRITE of no bytes, which the peer's card acknowledges unseen by its program. It counts
-   * as a send. Verbs only.
+   * Posts a WRITE of no bytes, which the peer's card acknowledges unseen by its program. On iWARP
+   * it is a READ, if the peer allows one. It counts as a send. Verbs only.
    */
   public void probe() throws TransportException {
     queue(WorkBatch.PROBE, 0, 0, 0, 0, 0);
+  }
+
+  /**
+   * Posts a WRITE with no key, to learn whether packets of that length reach the peer's card. If
+   * they do not, the connection ends as {@code UNREACHABLE}. If they do, the card refuses them, and
+   * it ends for another reason. Verbs only.
+   */
+  public void testPath(Region region, int offset, int length) throws TransportException {
+    queue(WorkBatch.TEST_PATH, idOf(region), offset, length, 0, 0);
   }
 
   /** Posts an RDMA READ. The buffer is the card's until {@link EventHandler#onRead}. */

@@ -2,6 +2,7 @@ package io.rdmakafka.transport;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Locale;
 
 /** A cursor over an array of {@code rkt_event}, so that many completions cost one JNI call. */
 final class EventBatch {
@@ -52,6 +53,11 @@ final class EventBatch {
 
   int length() {
     return entries.getInt(current + 12);
+  }
+
+  /** Fills a notice's text with the two numbers that its event carries. */
+  String fill(String notice) {
+    return String.format(Locale.ROOT, notice, length(), entries.getInt(current + 16));
   }
 
   long immediate() {

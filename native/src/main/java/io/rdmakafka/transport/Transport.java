@@ -199,7 +199,7 @@ public final class Transport implements AutoCloseable {
         Endpoint endpoint = endpoint();
         handler.onClosed(endpoint, release(endpoint));
       }
-      case EventBatch.NOTICE -> handler.onNotice(driver.noticeText(events.tag()));
+      case EventBatch.NOTICE -> handler.onNotice(events.fill(driver.noticeText(events.tag())));
       default -> throw new AssertionError("Event kind " + events.kind());
     }
   }

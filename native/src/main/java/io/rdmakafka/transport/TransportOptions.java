@@ -5,6 +5,8 @@ import java.time.Duration;
 
 /** How to open a {@link Transport}. Changes after {@link Transport#open} have no effect on it. */
 public final class TransportOptions {
+  public static final int MAX_TRAFFIC_CLASS = 255;
+
   final TransportKind kind;
   final InetAddress localAddress;
   // jni/native.c reads these by name.
@@ -17,6 +19,7 @@ public final class TransportOptions {
   int ackTimeoutMillis;
   int tcpKeepaliveMillis;
   int requestTimeoutMillis = 10_000;
+  int trafficClass;
 
   /** The local address chooses the card. */
   public TransportOptions(TransportKind kind, InetAddress localAddress) {
@@ -87,6 +90,20 @@ public final class TransportOptions {
    */
   public TransportOptions requestTimeout(Duration timeout) {
     requestTimeoutMillis = clamp(timeout.toMillis());
+    return this;
+  }
+
+  /**
+   * On verbs, the traffic class of the packets that this end sends, from 0 to 255: four times the
+   * DSCP, plus the ECN bits. Zero takes the host's default, or on an accepted connection the
+   * peer's.
+   */
+  public TransportOptions trafficClass(int trafficClass) {
+    if (trafficClass < 0 || trafficClass > MAX_TRAFFIC_CLASS) {
+      throw new IllegalArgumentException(
+          "A traffic class is from 0 to 255, not " + trafficClass + ".");
+    }
+    this.trafficClass = trafficClass;
     return this;
   }
 

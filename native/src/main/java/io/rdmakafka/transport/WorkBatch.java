@@ -11,6 +11,7 @@ final class WorkBatch {
   static final int WRITE_IMMEDIATE = 3;
   static final int PROBE = 4;
   static final int READ = 5;
+  static final int TEST_PATH = 6;
 
   private static final int ENTRY_BYTES = 40;
   private static final int CAPACITY = 1024;

@@ -2,6 +2,7 @@ package io.rdmakafka.protocol;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /** What a connection request and its refusal carry, before any frame. */
@@ -17,10 +18,23 @@ public final class Greeting {
 
   private static final byte[] MAGIC = "RKSTREAM".getBytes(US_ASCII);
 
+  private static final byte[] PATH_TEST = "RKDOCTOR".getBytes(US_ASCII);
+
   private Greeting() {}
 
   public static byte[] ofStream() {
     return MAGIC.clone();
+  }
+
+  /** Marks a stream's or a plain connection as one that the doctor breaks on purpose. */
+  public static byte[] ofPathTest(boolean asStream) {
+    ByteBuffer greeting = ByteBuffer.allocate(MAGIC.length + PATH_TEST.length);
+    return (asStream ? greeting.put(MAGIC) : greeting).put(MAGIC.length, PATH_TEST).array();
+  }
+
+  public static boolean isOfPathTest(byte[] greeting) {
+    return Arrays.equals(
+        Arrays.copyOf(greeting, MAGIC.length + PATH_TEST.length), ofPathTest(isOfStream(greeting)));
   }
 
   public static boolean isOfStream(byte[] greeting) {

@@ -7,6 +7,7 @@ import io.rdmakafka.protocol.sending.StreamState;
 import io.rdmakafka.transport.HostAndPort;
 import io.rdmakafka.transport.Transport;
 import io.rdmakafka.transport.TransportKind;
+import io.rdmakafka.transport.TransportOptions;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.Arrays;
@@ -33,6 +34,7 @@ public final class SenderBuilder {
   private Duration progressTimeout = Duration.ofSeconds(30);
   private Duration retryTimeout = Duration.ofMinutes(15);
   private Duration ackTimeout = Duration.ZERO;
+  private int trafficClass;
   private @Nullable SenderListener listener;
 
   SenderBuilder(String stream, String workers) {
@@ -125,6 +127,18 @@ public final class SenderBuilder {
     return this;
   }
 
+  /**
+   * On verbs, the traffic class of the sender's packets, from 0 to 255: four times the DSCP, plus
+   * the ECN bits. Lossless RoCE networks name one. By default, or with 0, the host's.
+   */
+  public SenderBuilder trafficClass(int trafficClass) {
+    require(
+        trafficClass >= 0 && trafficClass <= TransportOptions.MAX_TRAFFIC_CLASS,
+        "A traffic class is from 0 to 255.");
+    this.trafficClass = trafficClass;
+    return this;
+  }
+
   /** Who hears of connections and their problems. By default, a {@link System.Logger}. */
   public SenderBuilder listener(SenderListener listener) {
     this.listener = listener;
@@ -151,6 +165,7 @@ public final class SenderBuilder {
         progressTimeout,
         retryTimeout,
         ackTimeout,
+        trafficClass,
         new GuardedListener(listener != null ? listener : new LoggingListener(stream)));
   }
 

@@ -72,7 +72,8 @@ final class SenderConnection implements EventHandler, AutoCloseable {
                 .receiveDepth(REPLY_BUFFERS)
                 .sendDepth(MAX_SENDS)
                 .retryCount(RETRY_COUNT)
-                .ackTimeout(options.ackTimeout()));
+                .ackTimeout(options.ackTimeout())
+                .trafficClass(options.trafficClass()));
     int controlBytes = (REPLY_BUFFERS + HANDSHAKE_FRAMES) * Frame.CONTROL_BYTES;
     int sendBytes = (int) Math.min(MAX_FRAME_MEMORY, options.memory());
     try {

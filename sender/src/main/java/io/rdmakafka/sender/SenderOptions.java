@@ -20,6 +20,7 @@ record SenderOptions(
     Duration progressTimeout,
     Duration retryTimeout,
     Duration ackTimeout,
+    int trafficClass,
     SenderListener listener) {
   /** Tells an address that the user named from one that the sender has learned. */
   boolean isGiven(HostAndPort address) {

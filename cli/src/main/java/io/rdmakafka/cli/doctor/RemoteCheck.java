@@ -33,7 +33,11 @@ public record RemoteCheck(
   public List<Finding> run() throws InterruptedException {
     List<Finding> findings = new ArrayList<>(workers.stream().map(this::connectPlain).toList());
     findings.add(connectStream());
-    return RemoteVerdict.of(findings);
+    List<Finding> judged = new ArrayList<>(RemoteVerdict.of(findings));
+    if (transport == TransportKind.VERBS && judged.stream().noneMatch(Finding::isFailure)) {
+      workers.forEach(worker -> PathCheck.run(worker, from).ifPresent(judged::add));
+    }
+    return judged;
   }
 
   private Finding connectPlain(HostAndPort worker) {

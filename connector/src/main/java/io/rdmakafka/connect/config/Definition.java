@@ -20,6 +20,7 @@ import io.rdmakafka.connect.net.AddressPattern;
 import io.rdmakafka.connect.record.RecordHeader;
 import io.rdmakafka.connect.record.RecordKey;
 import io.rdmakafka.transport.TransportKind;
+import io.rdmakafka.transport.TransportOptions;
 import java.util.List;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
@@ -52,6 +53,7 @@ public final class Definition {
   static final String LISTEN_WAIT_MS = "rdma.listen.wait.ms";
   static final String RNR_DELAY_MS = "rdma.rnr.delay.ms";
   static final String ACK_TIMEOUT_MS = "rdma.ack.timeout.ms";
+  static final String TRAFFIC_CLASS = "rdma.traffic.class";
   static final String JOURNAL_DIR = "rdma.journal.dir";
   static final String HOLD_MS = "rdma.hold.ms";
 
@@ -347,6 +349,13 @@ public final class Definition {
             On `verbs`, how long our card waits for an acknowledgement before it sends a READ, an \
             ack or a keepalive again. Set it above the round trip of a long link. Rounded up \
             to a value that the card can express. 0 takes the route's value.\
+            """);
+    define(TRAFFIC_CLASS, "Traffic class", LOW, integer(0, 0, TransportOptions.MAX_TRAFFIC_CLASS))
+        .doc(
+            """
+            On `verbs`, the traffic class of the packets that the connector sends: four times the \
+            DSCP, plus the ECN bits. A lossless RoCE network names one, often 106. Senders need it \
+            too, since each end marks its own packets. 0 answers each sender in its own class.\
             """);
   }
 

@@ -80,7 +80,8 @@ public final class Settings {
             listenAddress(),
             listenPort() + task,
             millis(Definition.LISTEN_WAIT_MS),
-            Duration.ofNanos(Math.round(values.getDouble(Definition.RNR_DELAY_MS) * 1e6))),
+            Duration.ofNanos(Math.round(values.getDouble(Definition.RNR_DELAY_MS) * 1e6)),
+            values.getInt(Definition.TRAFFIC_CLASS)),
         new ReceiverOptions.Memory(
             new PoolLayout(bufferCount(), maxConnections()), bufferSize(), readBufferBytes()),
         new AccessRules(allowedSenders(), takes(SenderKind.PLAIN), takes(SenderKind.STREAM)),

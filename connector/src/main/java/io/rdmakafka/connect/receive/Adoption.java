@@ -14,6 +14,8 @@ final class Adoption {
       return "its messages were meant for other settings: " + difference;
     } else if (opened.listen().transport() != next.listen().transport()) {
       return "the transport has changed";
+    } else if (opened.listen().trafficClass() != next.listen().trafficClass()) {
+      return "the traffic class has changed";
     } else if (!opened.listen().rnrDelay().equals(next.listen().rnrDelay())
         || !opened.connections().equals(next.connections())) {
       return "a timeout of its connections has changed";

@@ -80,6 +80,7 @@ public record ListeningTransport(
         .sendDepth(2) // A reply and a probe.
         .readDepth(LargeRecordRead.MAX_READS)
         .rnrDelay(options.listen().rnrDelay())
+        .trafficClass(options.listen().trafficClass())
         .ackTimeout(options.connections().ackTimeout())
         .requestTimeout(options.connections().handshakeTimeout())
         .tcpKeepalive(options.connections().keepaliveTimeout());

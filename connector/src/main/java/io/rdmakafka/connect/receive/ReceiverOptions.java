@@ -31,7 +31,8 @@ public record ReceiverOptions(
       AddressPattern address,
       int port,
       Duration portWait,
-      Duration rnrDelay) {}
+      Duration rnrDelay,
+      int trafficClass) {}
 
   /** The pool, and the memory into which streams' large records are read. */
   public record Memory(PoolLayout pool, int bufferSize, int readBufferBytes) {}

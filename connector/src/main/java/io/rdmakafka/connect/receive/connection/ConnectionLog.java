@@ -6,6 +6,7 @@ import io.rdmakafka.connect.metrics.Metric;
 import io.rdmakafka.connect.metrics.MetricRegistry;
 import io.rdmakafka.protocol.CloseCode;
 import io.rdmakafka.protocol.Frame;
+import io.rdmakafka.protocol.Greeting;
 import io.rdmakafka.transport.TransportException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -21,6 +22,7 @@ public final class ConnectionLog {
   private final MetricRegistry metrics;
   private final LogThrottle refused = new LogThrottle();
   private final LogThrottle dropped = new LogThrottle();
+  private final LogThrottle notices = new LogThrottle();
 
   public ConnectionLog(ConnectionOptions options, BufferPool pool, MetricRegistry metrics) {
     this.options = options;
@@ -68,13 +70,18 @@ public final class ConnectionLog {
 
   public void notice(String text) {
     metrics.count(Metric.DEVICE_NOTICES_TOTAL);
-    log.warn("{}", text);
+    if (notices.countAndShouldLog()) {
+      log.warn("{} Notices so far: {}.", text, notices.total());
+    }
   }
 
   /** Null for an orderly end. */
   public @Nullable CloseCause faultOf(Connection connection, TransportException why) {
     if (connection.fault != null) {
       return connection.fault;
+    }
+    if (Greeting.isOfPathTest(connection.endpoint.greeting())) {
+      return null;
     }
     return switch (why.reason()) {
       case CLOSED_BY_PEER, CLOSED_HERE -> null;
