@@ -105,7 +105,8 @@ final class DoctorCommand implements Callable<Integer> {
     return report.conclude(
             targets.isEmpty()
                 ? "The connector can run here."
-                : "The connector can be reached from here.")
+                : "The connector can be reached from here.",
+            "Mend what FAILED, from the top, and check again.")
         ? ExitCode.OK
         : ExitCode.SOFTWARE;
   }

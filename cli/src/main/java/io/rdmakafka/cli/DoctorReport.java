@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** Prints the doctor's findings: as they come for people, or at the end as JSON. */
+/** Prints findings: as they come for people, or at the end as JSON. */
 final class DoctorReport {
   private final PrintWriter out;
   private final boolean asJson;
@@ -35,12 +35,12 @@ final class DoctorReport {
   }
 
   /** Returns whether nothing failed. */
-  boolean conclude(String ifWell) {
+  boolean conclude(String ifWell, String ifNot) {
     boolean well = findings.stream().noneMatch(Finding::isFailure);
     if (asJson) {
       out.println(toJson(well).toPrettyString());
     } else {
-      out.printf("%n%s%n", well ? ifWell : "Mend what FAILED, from the top, and check again.");
+      out.printf("%n%s%n", well ? ifWell : ifNot);
     }
     out.flush();
     return well;

@@ -38,6 +38,7 @@ public final class RdmaKafka {
     return new CommandLine(new RdmaKafka())
         .addSubcommand(new SendCommand(input, environment, onTerminal))
         .addSubcommand(new DoctorCommand(environment))
+        .addSubcommand(new SelfTestCommand())
         .addSubcommand(new EndpointCommand(environment))
         .addSubcommand(new JournalCommand())
         .registerConverter(HostAndPort.class, RdmaKafka::parseTarget)

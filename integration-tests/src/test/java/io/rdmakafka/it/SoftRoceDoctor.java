@@ -33,14 +33,19 @@ abstract class SoftRoceDoctor extends Cluster {
   }
 
   private String config(String address, int tasks) throws Exception {
+    return config(address, tasks, "");
+  }
+
+  /** The further settings each end with a comma. */
+  private String config(String address, int tasks, String more) throws Exception {
     return "--config="
         + Files.writeString(
             Files.createTempFile(testbed.folder(), "config", ".json"),
             """
-            {"topic": "t", "rdma.listen.address": "%s", "tasks.max": %d,
+            {"topic": "t", "rdma.listen.address": "%s", "tasks.max": %d, %s
              "key.converter": "ByteArrayConverter", "value.converter": "ByteArrayConverter"}
             """
-                .formatted(address, tasks));
+                .formatted(address, tasks, more));
   }
 
   @Test
@@ -76,6 +81,23 @@ abstract class SoftRoceDoctor extends Cluster {
   void aWrongAddressListsTheRightOnes() throws Exception {
     assertThat(doctor(1, RUN, config("203.0.113.15", 1)))
         .contains("FAILED   listen", "belongs to no RDMA device", "198.51.100.1 (va)");
+  }
+
+  @Test
+  void aKindOfQueuePairThatTheCardLacksIsNamed() throws Exception {
+    String devices = "\"rdma.multicast.groups\": \"239.255.0.9\", \"rdma.udp.ports\": \"4660\",";
+    assertThat(doctor(1, RUN, config("va", 1, devices)))
+        .contains("ok       queue-pair   UD multicast: rxea", "FAILED   queue-pair   raw packets: rxea");
+  }
+
+  /** Only sysfs is changed, since Soft-RoCE cannot be given such a GUID. */
+  @Test
+  @LongRun
+  void anAddressOfAFunctionWithNoGuidIsTracedToThat() throws Exception {
+    String zero =
+        "echo 0000:0000:0000:0000 >/var/tmp/guid; mount --bind /var/tmp/guid /sys/class/infiniband/rxea/node_guid; ";
+    assertThat(doctor(1, zero + RUN, config("va", 1)))
+        .contains("node GUID is 0", "FAILED   listen       198.51.100.1: Its port does not work");
   }
 
   @Test

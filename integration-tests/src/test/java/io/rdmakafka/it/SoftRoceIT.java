@@ -97,6 +97,14 @@ class SoftRoceIT extends Cluster {
 
   @Nested
   @Order(8)
+  class SelfTest extends SoftRoceSelfTest {
+    SelfTest() {
+      shareClusterOf(SoftRoceIT.this);
+    }
+  }
+
+  @Nested
+  @Order(9)
   class Doctor extends SoftRoceDoctor {
     Doctor() {
       shareClusterOf(SoftRoceIT.this);

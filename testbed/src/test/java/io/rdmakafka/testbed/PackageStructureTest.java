@@ -19,7 +19,8 @@ class PackageStructureTest {
   /** From the top down. A package may use only the layers below its own. "" is the root package. */
   private static final List<List<String>> CONNECTOR_LAYERS =
       List.of(
-          List.of("", "preflight"),
+          List.of("preflight"),
+          List.of(""),
           List.of("config"),
           List.of("receive", "record"),
           List.of("receive.stream", "control"),

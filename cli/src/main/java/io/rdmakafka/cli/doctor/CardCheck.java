@@ -4,7 +4,9 @@ import io.rdmakafka.cli.doctor.Finding.Check;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
@@ -48,16 +50,26 @@ final class CardCheck {
 
   /** An address can outlast its link, and even pass a transfer to itself. */
   boolean isBroken(String networkInterface) {
-    List<CardPort> below =
-        ports.stream().filter(port -> port.interfaceMtus().containsKey(networkInterface)).toList();
+    List<CardPort> below = portsBelow(networkInterface);
     return !below.isEmpty() && below.stream().noneMatch(this::works);
+  }
+
+  /** The port that carries an interface. Of those below a bond, one that works. */
+  Optional<CardPort> portOf(String networkInterface) {
+    return portsBelow(networkInterface).stream().max(Comparator.comparing(this::works));
+  }
+
+  private List<CardPort> portsBelow(String networkInterface) {
+    return ports.stream()
+        .filter(port -> port.interfaceMtus().containsKey(networkInterface))
+        .toList();
   }
 
   private boolean works(CardPort port) {
     return judge(port).stream().noneMatch(Finding::isFailure);
   }
 
-  private List<Finding> judge(CardPort port) {
+  List<Finding> judge(CardPort port) {
     List<Finding> findings = new ArrayList<>(List.of(judgeLink(port)));
     if (port.link().equals(CardPort.ETHERNET)) {
       port.interfaceMtus().forEach((name, mtu) -> findings.add(judgeMtu(name, mtu)));
@@ -83,7 +95,17 @@ final class CardCheck {
     String interfaces = String.join(", ", port.interfaceMtus().keySet());
     boolean infiniband = port.link().equals(CardPort.INFINIBAND);
     String fault;
-    if (!port.state().startsWith("ACTIVE")) {
+    if (!port.hasConnectionManager()) {
+      fault =
+          "This kind of card has neither RC queue pairs nor rdma_cm, and verbs needs both. Set"
+              + " rdma.transport=fabric, which uses TCP.";
+    } else if (port.lacksGuid()) {
+      fault =
+          "Its node GUID is 0, as that of a new SR-IOV function is, so rdma_cm cannot use it. On"
+              + " the host, run ip link set PARENT vf N "
+              + (infiniband ? "node_guid GUID, and the same with port_guid" : "mac MAC")
+              + ". Then unbind the function from its driver, and bind it again.";
+    } else if (!port.state().startsWith("ACTIVE")) {
       fault =
           infiniband && !port.state().equals("DOWN")
               ? "No subnet manager has set the port up. Run one, such as opensm, on this fabric."

@@ -22,7 +22,11 @@ public record Finding(Check check, Status status, String subject, String message
     LISTEN,
     TRANSFER,
     PLAIN,
-    STREAM
+    STREAM,
+    QUEUE_PAIR,
+    HOST,
+    CARD,
+    RATE
   }
 
   /** Only a failure keeps the connector from running. */
@@ -32,15 +36,15 @@ public record Finding(Check check, Status status, String subject, String message
     FAILED
   }
 
-  static Finding ok(Check check, String subject, String message) {
+  public static Finding ok(Check check, String subject, String message) {
     return new Finding(check, Status.OK, subject, message);
   }
 
-  static Finding warning(Check check, String subject, String message) {
+  public static Finding warning(Check check, String subject, String message) {
     return new Finding(check, Status.WARNING, subject, message);
   }
 
-  static Finding failure(Check check, String subject, String message) {
+  public static Finding failure(Check check, String subject, String message) {
     return new Finding(check, Status.FAILED, subject, message);
   }
 
@@ -56,7 +60,7 @@ public record Finding(Check check, Status status, String subject, String message
   }
 
   /** For a failure in something that the connector can do without. */
-  Finding softened() {
+  public Finding softened() {
     return isFailure() ? warning(check, subject, message) : this;
   }
 }

@@ -1,6 +1,7 @@
 package io.rdmakafka.cli.doctor;
 
 import io.rdmakafka.cli.doctor.Finding.Check;
+import io.rdmakafka.connect.device.EndpointSpec;
 import io.rdmakafka.connect.preflight.Preflight;
 import io.rdmakafka.transport.Addresses;
 import io.rdmakafka.transport.TransportException;
@@ -9,8 +10,11 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.kafka.common.KafkaException;
@@ -22,12 +26,16 @@ public final class HostCheck {
   private final TransportKind transport;
   private final Preflight preflight;
   private final Consumer<Finding> report;
+  private final Interfaces interfaces;
+  private final CardCheck cards;
 
-  private HostCheck(CheckedConfig checked, Consumer<Finding> report) {
+  private HostCheck(CheckedConfig checked, Consumer<Finding> report) throws TransportException {
     this.checked = checked;
     this.transport = checked.settings().transport();
     this.preflight = new Preflight(checked.settings(), checked.tasks());
     this.report = report;
+    this.interfaces = new Interfaces(Preflight.interfaceNames());
+    this.cards = new CardCheck(Path.of("/"), interfaces::hasAddress);
   }
 
   /** Checks for the default pool, on every usable address. */
@@ -59,10 +67,8 @@ public final class HostCheck {
 
   private void run() throws IOException, InterruptedException {
     JournalCheck.check(checked.settings(), checked.tasks(), report);
-    Interfaces interfaces = new Interfaces(Preflight.interfaceNames());
     Predicate<String> isBroken = name -> false;
     if (transport == TransportKind.VERBS) {
-      CardCheck cards = new CardCheck(Path.of("/"), interfaces::hasAddress);
       cards.findings().forEach(report);
       isBroken = cards::isBroken;
     }
@@ -91,7 +97,10 @@ public final class HostCheck {
           Finding.failure(
               Check.ADDRESS,
               "",
-              "No address is usable. Give one to the network interface of a port that is up."));
+              broken.isEmpty()
+                  ? "No address is usable. Give one to the network interface of a port that is up."
+                  : "No address is usable, since no port that has one works. The reasons are"
+                      + " above."));
     } else {
       checkMemory(usable.get(0));
       checkTransfers(usable);
@@ -100,6 +109,12 @@ public final class HostCheck {
 
   private void checkChosen(List<InetAddress> usable, List<InetAddress> broken)
       throws IOException, InterruptedException {
+    // A task would only say that such an address belongs to no card.
+    Optional<InetAddress> unusable = broken.stream().filter(this::isWanted).findFirst();
+    if (unusable.isPresent() && usable.stream().noneMatch(this::isWanted)) {
+      failBroken(unusable.get(), usable);
+      return;
+    }
     InetAddress address;
     try {
       address = preflight.chooseAddress();
@@ -108,20 +123,26 @@ public final class HostCheck {
       return;
     }
     if (broken.contains(address)) {
-      report.accept(
-          Finding.failure(
-              Check.LISTEN,
-              Addresses.format(address),
-              "Its port does not work, for the reason above. Mend that"
-                  + (usable.isEmpty()
-                      ? "."
-                      : ", or set rdma.listen.address to a usable address.")));
+      failBroken(address, usable);
       return;
     }
     checkMemory(address);
     checkPorts(address);
     checkEndpoints(address);
     checkTransfers(List.of(address));
+  }
+
+  private boolean isWanted(InetAddress address) {
+    return checked.settings().listenAddress().matches(interfaces.nameOf(address), address);
+  }
+
+  private void failBroken(InetAddress address, List<InetAddress> usable) {
+    report.accept(
+        Finding.failure(
+            Check.LISTEN,
+            Addresses.format(address),
+            "Its port does not work, for the reason above. Mend that"
+                + (usable.isEmpty() ? "." : ", or set rdma.listen.address to a usable address.")));
   }
 
   private void checkMemory(InetAddress address) throws IOException, InterruptedException {
@@ -166,7 +187,16 @@ public final class HostCheck {
   }
 
   private void checkEndpoints(InetAddress address) throws InterruptedException {
-    if (checked.settings().devices().specs().isEmpty()) {
+    Optional<CardPort> port = cards.portOf(interfaces.nameOf(address));
+    Set<String> asked = new HashSet<>();
+    List<Finding> kinds = new ArrayList<>();
+    for (EndpointSpec spec : checked.settings().devices().specs()) {
+      if (asked.add(QueuePairCheck.kindOf(spec))) {
+        kinds.add(QueuePairCheck.check(spec, address, port));
+      }
+    }
+    kinds.forEach(report);
+    if (kinds.isEmpty() || kinds.stream().anyMatch(Finding::isFailure)) {
       return;
     }
     try {

@@ -22,8 +22,7 @@ record LockedMemory(long limit) {
    */
   Finding judgePinned(long bytes) {
     String facts =
-        "Pinned %s of buffers. The locked-memory limit is %s."
-            .formatted(format(bytes), limit == Long.MAX_VALUE ? "unlimited" : format(limit));
+        "Pinned %s of buffers. The locked-memory limit is %s.".formatted(format(bytes), describe());
     return bytes <= limit
         ? Finding.ok(Check.MEMORY, "", facts)
         : Finding.warning(
@@ -32,6 +31,10 @@ record LockedMemory(long limit) {
             facts
                 + " This user may pass it, but a worker without CAP_IPC_LOCK cannot. Raise it"
                 + " there: ulimit -l unlimited, or LimitMEMLOCK=infinity under systemd.");
+  }
+
+  String describe() {
+    return limit == Long.MAX_VALUE ? "unlimited" : format(limit);
   }
 
   static String format(long bytes) {

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reads the kernel's view of RDMA devices, which needs neither rdma-core nor any right. */
@@ -29,15 +30,43 @@ final class Sysfs {
     return ports;
   }
 
+  /** What tells one make of card from another, as far as its driver shows it. */
+  String identify(String name) {
+    Path card = classes.resolve("infiniband").resolve(name);
+    return Stream.of(
+            Map.entry("model", read(card.resolve("hca_type"))),
+            Map.entry("board", read(card.resolve("board_id"))),
+            Map.entry("PCI id", busProperty(card, "PCI_ID")),
+            Map.entry("virtual function of", physicalFunction(card)),
+            Map.entry("firmware", read(card.resolve("fw_ver"))),
+            Map.entry("driver", busProperty(card, "DRIVER")),
+            Map.entry("driver version", read(card.resolve("device/driver/module/version"))),
+            Map.entry("description", read(card.resolve("node_desc"))),
+            Map.entry("node GUID", read(card.resolve("node_guid"))))
+        .filter(fact -> !fact.getValue().isEmpty())
+        .map(fact -> fact.getKey() + " " + fact.getValue())
+        .collect(Collectors.joining(", ", "", "."));
+  }
+
+  private static String physicalFunction(Path card) {
+    try {
+      return name(Files.readSymbolicLink(card.resolve("device/physfn")));
+    } catch (IOException absent) {
+      return "";
+    }
+  }
+
   private CardPort describe(Path card, Path port) {
     int number = Integer.parseInt(name(port));
-    boolean iwarp = read(card.resolve("node_type")).endsWith("RNIC");
+    String nodeType = readName(card.resolve("node_type"));
     return new CardPort(
         name(card),
         number,
-        driver(card),
-        read(port.resolve("state")).replaceFirst("^\\d+: ", ""),
-        iwarp ? "iWARP" : read(port.resolve("link_layer")),
+        busProperty(card, "DRIVER"),
+        nodeType,
+        read(card.resolve("node_guid")),
+        readName(port.resolve("state")),
+        nodeType.equals("RNIC") ? CardPort.IWARP : read(port.resolve("link_layer")),
         read(port.resolve("rate")),
         values(port.resolve("gid_attrs/types")),
         interfaceMtus(card, port, number),
@@ -48,13 +77,18 @@ final class Sysfs {
             .orElse(""));
   }
 
-  private static String driver(Path card) {
+  private static String busProperty(Path card, String name) {
     return read(card.resolve("device/uevent"))
         .lines()
-        .filter(line -> line.startsWith("DRIVER="))
-        .map(line -> line.substring("DRIVER=".length()))
+        .filter(line -> line.startsWith(name + "="))
+        .map(line -> line.substring(name.length() + 1))
         .findFirst()
         .orElse("");
+  }
+
+  /** An attribute such as "4: ACTIVE", without its number. */
+  private static String readName(Path attribute) {
+    return read(attribute).replaceFirst("^\\d+: ", "");
   }
 
   /** RoCE names them beside its GIDs while it is up, a card beside its bus, Soft-RoCE as parent. */
@@ -93,7 +127,7 @@ final class Sysfs {
   }
 
   /** Which attributes exist depends on the driver, and an unused entry of a table is an error. */
-  private static String read(Path attribute) {
+  static String read(Path attribute) {
     try {
       return Files.readString(attribute).strip();
     } catch (IOException absent) {

@@ -3,7 +3,10 @@ package io.rdmakafka.cli.doctor;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmakafka.cli.doctor.Finding.Status;
+import io.rdmakafka.connect.device.EndpointSpec;
+import io.rdmakafka.transport.InletOptions;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,6 +29,7 @@ class CardCheckTest {
       throws IOException {
     String card = "sys/class/infiniband/mlx5_" + n;
     write(card + "/node_type", "1: CA");
+    write(card + "/node_guid", "0c42:a103:00c6:cf52");
     write(card + "/device/uevent", "DRIVER=mlx5_core\nPCI_CLASS=20700");
     write(card + "/ports/1/state", state);
     write(card + "/ports/1/link_layer", link);
@@ -101,5 +105,57 @@ class CardCheckTest {
 
     assertThat(troubles()).map(Finding::status).containsExactly(Status.WARNING);
     assertThat(List.of("eth0", "eth1")).filteredOn(check()::isBroken).containsExactly("eth1");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"Ethernet, 4: ACTIVE, vf N mac MAC", "InfiniBand, 1: DOWN, vf N node_guid GUID"})
+  void aFunctionWhoseGuidIsZeroCannotServe(String link, String state, String fix)
+      throws IOException {
+    addCard(0, link, state, "net1", 9000, "RoCE v2");
+    write("sys/class/infiniband/mlx5_0/node_guid", "0000:0000:0000:0000");
+    assertThat(troubles()).map(Finding::status).containsExactly(Status.FAILED);
+    assertThat(troubles().get(0).message()).contains("node GUID is 0", fix, "bind it again");
+    assertThat(check().isBroken("net1")).isTrue();
+  }
+
+  @Test
+  void efaIsSaidToLackConnectionsWhateverItsGuid() throws IOException {
+    addCard(0, "Unknown", "4: ACTIVE", "", 0, "");
+    write("sys/class/infiniband/mlx5_0/node_type", "7: unspecified");
+    write("sys/class/infiniband/mlx5_0/node_guid", "0000:0000:0000:0000");
+    write("sys/class/infiniband/mlx5_0/device/uevent", "DRIVER=efa");
+    assertThat(troubles()).map(Finding::status).containsExactly(Status.FAILED);
+    assertThat(troubles().get(0).message())
+        .contains("driver efa", "neither RC", "rdma.transport=fabric");
+  }
+
+  @Test
+  void anIwarpCardIsNamedAsOfNoUseToDevices() throws IOException {
+    addCard(0, "Ethernet", "4: ACTIVE", "eth0", 9000, "");
+    write("sys/class/infiniband/mlx5_0/node_type", "4: RNIC");
+    write("sys/class/infiniband/mlx5_0/device/uevent", "DRIVER=cxgb4");
+    Finding finding =
+        QueuePairCheck.check(
+            new EndpointSpec("a", InletOptions.Type.RC, null, null, 0),
+            InetAddress.getLoopbackAddress(),
+            check().portOf("eth0"));
+    assertThat(troubles()).isEmpty();
+    assertThat(finding.isFailure()).isTrue();
+    assertThat(finding.message()).contains("mlx5_0 (driver cxgb4)", "iWARP");
+  }
+
+  @Test
+  void aReportIdentifiesTheCardAndRdmaCore() throws IOException {
+    addCard(0, "Ethernet", "4: ACTIVE", "eth0", 9000, "RoCE v2");
+    write("sys/class/infiniband/mlx5_0/hca_type", "MT4126");
+    write("sys/class/infiniband/mlx5_0/fw_ver", "22.39.1002");
+    Files.createSymbolicLink(
+        root.resolve("sys/class/infiniband/mlx5_0/device/physfn"), Path.of("../0000:3b:00.0"));
+    assertThat(new Sysfs(root).identify("mlx5_0"))
+        .isEqualTo(
+            "model MT4126, virtual function of 0000:3b:00.0, firmware 22.39.1002, driver mlx5_core,"
+                + " node GUID 0c42:a103:00c6:cf52.");
+    assertThat(HostSurvey.librariesIn("7f r-xp /lib/libibverbs.so.1.14.44.0\n".repeat(2)))
+        .isEqualTo("rdma-core 44.0 (libibverbs.so.1.14.44.0)");
   }
 }
