@@ -85,9 +85,10 @@ abstract class SoftRoceDoctor extends Cluster {
 
   @Test
   void aKindOfQueuePairThatTheCardLacksIsNamed() throws Exception {
-    String devices = "\"rdma.multicast.groups\": \"239.255.0.9\", \"rdma.udp.ports\": \"4660\",";
+    String devices = "\"rdma.multicast.group\": \"239.255.0.9\", \"rdma.raw.udp.ports\": \"4660\",";
     assertThat(doctor(1, RUN, config("va", 1, devices)))
-        .contains("ok       queue-pair   UD multicast: rxea", "FAILED   queue-pair   raw packets: rxea");
+        .contains(
+            "ok       queue-pair   UD multicast: rxea", "FAILED   queue-pair   raw packets: rxea");
   }
 
   /** Only sysfs is changed, since Soft-RoCE cannot be given such a GUID. */
@@ -95,7 +96,8 @@ abstract class SoftRoceDoctor extends Cluster {
   @LongRun
   void anAddressOfAFunctionWithNoGuidIsTracedToThat() throws Exception {
     String zero =
-        "echo 0000:0000:0000:0000 >/var/tmp/guid; mount --bind /var/tmp/guid /sys/class/infiniband/rxea/node_guid; ";
+        "echo 0000:0000:0000:0000 >/var/tmp/guid; mount --bind /var/tmp/guid"
+            + " /sys/class/infiniband/rxea/node_guid; ";
     assertThat(doctor(1, zero + RUN, config("va", 1)))
         .contains("node GUID is 0", "FAILED   listen       198.51.100.1: Its port does not work");
   }

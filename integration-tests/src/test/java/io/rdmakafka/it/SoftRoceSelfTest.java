@@ -1,12 +1,13 @@
 package io.rdmakafka.it;
 
-import java.util.ArrayList;
-import io.rdmakafka.testbed.Program;
-import org.junit.jupiter.api.Test;
-import io.rdmakafka.testbed.Guest;
-import io.rdmakafka.testbed.Project;
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rdmakafka.testbed.Guest;
+import io.rdmakafka.testbed.Program;
+import io.rdmakafka.testbed.Project;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 
 /** {@code rdma-kafka selftest} on Soft-RoCE. */
 abstract class SoftRoceSelfTest extends Cluster {
@@ -16,8 +17,9 @@ abstract class SoftRoceSelfTest extends Cluster {
   /** An emulated JVM is slow to start a task. */
   private static final String PATIENT = "--timeout=120";
 
-  private Program start(String... options) throws Exception {
-    List<String> arguments = new ArrayList<>(List.of("-jar", Project.CLI_JAR.toString(), "selftest"));
+  private Program selftest(String... options) throws Exception {
+    List<String> arguments =
+        new ArrayList<>(List.of("-jar", Project.CLI_JAR.toString(), "selftest"));
     arguments.addAll(List.of(options));
     return site.machine().start("selftest", site.machine().java(arguments));
   }
@@ -40,15 +42,15 @@ abstract class SoftRoceSelfTest extends Cluster {
 
   @Test
   void oneCardPassesAllButRawPackets() throws Exception {
-    assertPassed(start(RECEIVER, PATIENT).awaitSuccess());
+    assertPassed(selftest(RECEIVER, PATIENT).awaitSuccess());
   }
 
   @Test
   @LongRun
   void twoEndsPrintOneReportOfBothCards() throws Exception {
-    Program listener = start("--listen", RECEIVER, PATIENT);
+    Program listener = selftest("--listen", RECEIVER, PATIENT);
     listener.awaitOutput("Waiting.");
-    String report = start("--to=" + Guest.RECEIVER_IP + ":7470", SENDER, PATIENT).awaitSuccess();
+    String report = selftest("--to=" + Guest.RECEIVER_IP + ":7470", SENDER, PATIENT).awaitSuccess();
 
     assertPassed(report);
     assertThat(report).contains("card         rxeb: ");
@@ -60,7 +62,7 @@ abstract class SoftRoceSelfTest extends Cluster {
   void aSwitchThatDropsLargePacketsFailsOnlyTheChecksThatSendThem() throws Exception {
     site.machine().run("ip", "link", "set", "port-a", "mtu", "1500");
     try {
-      Program test = start(RECEIVER, SENDER, "--timeout=15");
+      Program test = selftest(RECEIVER, SENDER, "--timeout=15");
       assertThat(test.awaitEnd()).isOne();
       assertThat(test.output())
           .contains(
@@ -78,7 +80,7 @@ abstract class SoftRoceSelfTest extends Cluster {
   @Test
   @LongRun
   void ofSeveralCardsOneMustBeChosen() throws Exception {
-    Program test = start();
+    Program test = selftest();
     assertThat(test.awaitEnd()).isOne();
     assertThat(test.output()).contains("--address", "198.51.100.1 (va)", "198.51.100.2 (vb)");
   }

@@ -5,7 +5,7 @@ import java.util.Locale;
 
 /** Times a run of messages of one size. The clock starts when it is made. */
 final class Rate {
-  private static final Duration RUN = Duration.ofSeconds(1);
+  private static final Duration RUN = Duration.ofSeconds(2);
 
   private final long start = System.nanoTime();
 

@@ -7,8 +7,8 @@ import io.rdmakafka.transport.Transport;
 import io.rdmakafka.transport.TransportException;
 import io.rdmakafka.transport.TransportKind;
 import java.net.InetAddress;
-import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -70,13 +70,12 @@ public final class StandInWorker implements AutoCloseable {
 
   /** Polls once, treats the records as written with their offsets, and returns their values. */
   public List<byte[]> write() throws InterruptedException {
-    List<byte[]> values = new ArrayList<>();
-    for (SourceRecord record : poll()) {
-      values.add((byte[]) record.value());
-      offsets.put(record.sourcePartition(), Map.copyOf(record.sourceOffset()));
-      task.commitRecord(record, WRITTEN);
-    }
-    return values;
+    List<SourceRecord> records = poll();
+    Map<Map<String, ?>, SourceRecord> last = new HashMap<>();
+    records.forEach(record -> last.put(record.sourcePartition(), record));
+    last.forEach((stream, record) -> offsets.put(stream, Map.copyOf(record.sourceOffset())));
+    records.forEach(record -> task.commitRecord(record, WRITTEN));
+    return records.stream().map(record -> (byte[]) record.value()).toList();
   }
 
   /** Polls once and writes nothing, as a worker that is about to die. Returns how many it lost. */
