@@ -25,7 +25,11 @@ static int start_listener(struct fabric_transport *fabric, struct sockaddr_stora
     }
     size_t size = rkt_address_size(address);
     memcpy(info->src_addr, address, size);
+    errno = 0;
     int result = fi_passive_ep(fabric->fabric, info, &fabric->listener, NULL);
+    if (result == -FI_EIO && errno != 0) {
+        result = -errno; /* libfabric hides why it got no socket */
+    }
     libfabric.fi_freeinfo(info);
     if (result == 0) {
         result = fi_pep_bind(fabric->listener, &fabric->eq->fid, 0);

@@ -32,10 +32,11 @@ static bool try_provider(struct fabric_transport *fabric, const struct rkt_optio
     hints->tx_attr->size = options->send_depth + options->read_depth;
     hints->domain_attr->threading = FI_THREAD_DOMAIN;
     hints->fabric_attr->prov_name = strdup(name);
-    int result = libfabric.fi_getinfo(FI_VERSION(1, 9), options->local_ip, "0",
-                                      FI_SOURCE | FI_NUMERICHOST, hints, &fabric->info);
+    bool found = hints->fabric_attr->prov_name != NULL &&
+                 libfabric.fi_getinfo(FI_VERSION(1, 9), options->local_ip, "0",
+                                      FI_SOURCE | FI_NUMERICHOST, hints, &fabric->info) == 0;
     libfabric.fi_freeinfo(hints);
-    return result == 0;
+    return found;
 }
 
 /* Where both exist, "net" is the newer one. Later releases renamed it "tcp". */

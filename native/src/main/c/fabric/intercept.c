@@ -142,9 +142,8 @@ static ssize_t on_readv(int fd, const struct iovec *pieces, int count) {
     return check(socket, pieces, original.readv(fd, pieces, count));
 }
 
-static ssize_t note(int fd, const struct iovec *pieces, ssize_t result) {
-    struct fabric_socket *socket = result > 0 ? fabric_find_socket(fd) : NULL;
-    for (size_t left = (size_t)result; socket != NULL && left > 0; pieces++) {
+static ssize_t note(struct fabric_socket *socket, const struct iovec *pieces, ssize_t result) {
+    for (size_t left = result > 0 ? (size_t)result : 0; socket != NULL && left > 0; pieces++) {
         size_t size = left < pieces->iov_len ? left : pieces->iov_len;
         wire_note_sent(&socket->wire, pieces->iov_base, size);
         left -= size;
@@ -152,12 +151,34 @@ static ssize_t note(int fd, const struct iovec *pieces, ssize_t result) {
     return result;
 }
 
+/*
+ * From 1.19, libfabric acknowledges a message that did not fit its receive, and those after it. We
+ * drop them all with the connection, so nothing more may reach the peer. The bytes are discarded
+ * and not refused, since after an error libfabric need not deliver the messages before that one.
+ */
+static bool discards_output(const struct fabric_socket *socket) {
+    return socket != NULL && socket->wire.fit.overrun;
+}
+
+static ssize_t total_size(const struct msghdr *message) {
+    size_t size = 0;
+    for (size_t i = 0; i < message->msg_iovlen; i++) {
+        size += message->msg_iov[i].iov_len;
+    }
+    return (ssize_t)size;
+}
+
 static ssize_t on_send(int fd, const void *start, size_t size, int flags) {
-    return note(fd, &(struct iovec){(void *)start, size}, original.send(fd, start, size, flags));
+    struct fabric_socket *socket = fabric_find_socket(fd);
+    return note(socket, &(struct iovec){(void *)start, size},
+                discards_output(socket) ? (ssize_t)size : original.send(fd, start, size, flags));
 }
 
 static ssize_t on_sendmsg(int fd, const struct msghdr *message, int flags) {
-    return note(fd, message->msg_iov, original.sendmsg(fd, message, flags));
+    struct fabric_socket *socket = fabric_find_socket(fd);
+    return note(socket, message->msg_iov,
+                discards_output(socket) ? total_size(message)
+                                        : original.sendmsg(fd, message, flags));
 }
 
 static const struct fabric_import IMPORTS[] = {

@@ -1,4 +1,5 @@
 /* The data path: posts, batched completions, and the check before a sleep. */
+#include <errno.h>
 #include <sys/uio.h>
 
 #include "fabric/fabric.h"
@@ -13,9 +14,15 @@ static void *as_context(uint64_t work_id) {
 
 size_t fabric_post_receives(struct rkt_transport *base, struct rkt_endpoint *endpoint,
                             const struct rkt_request *requests, size_t count) {
+    struct fabric_endpoint *own = as_fabric_endpoint(endpoint);
+    struct fabric_socket *socket = fabric_find_socket(own->socket);
     for (size_t i = 0; i < count; i++) {
-        ssize_t result = fi_recv(as_fabric_endpoint(endpoint)->ep, requests[i].buffer.start,
-                                 requests[i].buffer.length, NULL, 0, as_context(requests[i].id));
+        const struct rkt_buffer *buffer = &requests[i].buffer;
+        /* First, since fi_recv() can fill the receive and acknowledge its message at once. */
+        bool noted = socket == NULL || fit_add(&socket->wire.fit, FIT_RECEIVE, buffer->length);
+        ssize_t result = noted ? fi_recv(own->ep, buffer->start, buffer->length, NULL, 0,
+                                         as_context(requests[i].id))
+                               : -ENOMEM;
         if (result != 0) {
             rkt_close_on_error(base, endpoint, "post a receive", (int)-result);
             return i;

@@ -31,6 +31,13 @@ static bool make_room(size_t fd) {
     return true;
 }
 
+static void free_socket(struct fabric_socket *socket) {
+    if (socket != NULL) {
+        free(socket->wire.fit.lengths);
+        free(socket);
+    }
+}
+
 bool fabric_add_socket(struct fabric_transport *owner, int fd, enum fabric_role role) {
     size_t reads = (size_t)owner->base.options.read_depth + 1;
     struct fabric_socket *socket = calloc(1, sizeof *socket + reads * sizeof(uint64_t));
@@ -47,7 +54,7 @@ bool fabric_add_socket(struct fabric_transport *owner, int fd, enum fabric_role 
     pthread_mutex_lock(&lock);
     bool added = make_room((size_t)fd);
     if (added) {
-        free(table[fd]);
+        free_socket(table[fd]);
         table[fd] = socket;
     } else {
         free(socket);
@@ -66,7 +73,7 @@ struct fabric_socket *fabric_find_socket(int fd) {
 void fabric_forget_socket(int fd) {
     pthread_mutex_lock(&lock);
     if ((size_t)fd < capacity) {
-        free(table[fd]);
+        free_socket(table[fd]);
         table[fd] = NULL;
     }
     pthread_mutex_unlock(&lock);

@@ -127,6 +127,9 @@ static const char *check_message(struct wire *wire, struct packet_header packet)
         packet.header_size != sizeof packet + immediate_size) {
         return MALFORMED;
     }
+    if (!fit_add(&wire->fit, FIT_MESSAGE, wire->in.payload_left)) {
+        return "a message when memory had run out here";
+    }
     return packet.flags & WANTS_ACK ? owe_reply(wire) : NULL;
 }
 

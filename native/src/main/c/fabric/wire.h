@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "fabric/fit.h"
+
 struct wire_direction {
     bool has_handshake_header;
     uint64_t payload_left;
@@ -17,6 +19,7 @@ struct wire_direction {
 struct wire {
     struct wire_direction in;
     struct wire_direction out;
+    struct fit fit;
     const char *fault;       /* what the peer sent that was refused, or NULL */
     bool handshake_received; /* the peer's connection request or response, with its data */
     bool sending_wants_ack;  /* the message that is leaving asks for one */

@@ -5,8 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmakafka.transport.TransportException.Reason;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.Socket;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class FabricTest extends NativeContract {
   FabricTest() {
@@ -51,5 +55,47 @@ class FabricTest extends NativeContract {
   void probesAreRefused() throws IOException {
     connect(0, 0).atServer().probe();
     assertFails(server.transport::flush, Reason.MISUSE, "Only the verbs transport");
+  }
+
+  /** It takes libfabric 1.19 or later, as in the long run, to acknowledge such a message. */
+  @ParameterizedTest
+  @CsvSource({"true, 0", "true, 3", "false, 0", "false, 3"})
+  void aMessageThatDoesNotFitIsNeverReportedAsSent(boolean receivesComeFirst, int followers)
+      throws IOException {
+    Connection connection = connect(0, 0);
+    int fitting = 40;
+    for (int i = 0; i < fitting + 1 + followers; i++) {
+      connection.atClient().send(client.region, 0, i == fitting ? i + 1 : i);
+    }
+    if (!receivesComeFirst) {
+      client.transport.flush();
+      server.transport.poll(server, 1);
+    }
+    for (int i = 0; i < fitting + 1 + followers; i++) {
+      connection.atServer().receive(server.region, i * 64, i, i);
+    }
+
+    assertThat(awaitClose(server, connection.atServer()).reason())
+        .isEqualTo(Reason.MESSAGE_TOO_LARGE);
+    awaitClose(client, connection.atClient());
+
+    assertThat(server.messages).hasSize(fitting);
+    assertThat(client.sent).isLessThanOrEqualTo(fitting);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0.0.0.0, 127.0.0.1", "::, 127.0.0.1", "::, ::1"})
+  void aWildcardListenerServesItsSenders(String wildcard, String sender) throws IOException {
+    InetAddress from = InetAddress.getByName(sender);
+    replaceServer(
+        new TransportOptions(kind, InetAddress.getByName(wildcard)).tcpKeepalive(TIMEOUT));
+    address = new InetSocketAddress(from, address.getPort());
+    client = open(new TransportOptions(kind, from));
+
+    Connection connection = connect(1, 8);
+    connection.atClient().send(client.region, 0, 8);
+
+    runUntil(() -> client.sent == 1 && server.messages.size() == 1);
+    assertThat(connection.atServer().peer().getAddress()).isEqualTo(from);
   }
 }

@@ -119,7 +119,7 @@ public record ListeningTransport(
           queuePairs,
           address,
           registration);
-    } catch (TransportException | InterruptedException | RuntimeException e) {
+    } catch (TransportException | InterruptedException | RuntimeException | Error e) {
       if (registration != null) {
         registration.close();
       }
