@@ -1,4 +1,4 @@
-# Runs in the guest before the user's command: the environment, the network and the RDMA devices.
+# Runs in the guest before the user's command: the environment, and the RDMA devices' network.
 # shellcheck shell=bash
 set -e
 export PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin HOME=/run/tmp TMPDIR=/run/tmp LANG=C.UTF-8
@@ -36,5 +36,3 @@ rule add pref 21 from 198.51.100.2 to 198.51.100.1 lookup 102
 route add 198.51.100.2 dev va table 101
 route add 198.51.100.1 dev vb table 102
 NETWORK
-rdma link add rxea type rxe netdev va
-rdma link add rxeb type rxe netdev vb

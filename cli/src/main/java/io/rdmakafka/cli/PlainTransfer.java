@@ -181,7 +181,10 @@ final class PlainTransfer implements Transfer {
       case CLOSED_BY_PEER, CONNECTION_BROKEN ->
           " The connector does that when its worker stops or its task stays stopped, and for a"
               + " message that is bad or larger than rdma.buffer.size; the worker's log says"
-              + " which.";
+              + " which."
+              + (connection.transport == TransportKind.VERBS
+                  ? " On iWARP, a plain sender is also cut off when it outruns the connector's buffers. Use --stream there."
+                  : "");
       default -> "";
     };
   }

@@ -5,7 +5,9 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.Objects;
+import java.util.Queue;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -13,46 +15,78 @@ import org.jspecify.annotations.Nullable;
  * Sends bare messages on one connection, and blocks while the peer has no buffer for them. "Sent"
  * means that the peer's buffer has the bytes. It says nothing of what the peer then did with them.
  *
+ * <p>An iWARP card completes a send before the peer has it. So on verbs each batch ends with a
+ * probe, and its messages count as sent only when the peer's card has answered that.
+ *
  * <p>For one thread. An interrupt ends a blocked call with {@link InterruptedIOException}.
  */
 public final class PlainSender implements AutoCloseable {
 
   private static final int BATCH_BYTES = 256 * 1024;
+
+  /**
+   * With its probe, a batch must be one chain of work. Only a chain's end asks for a completion,
+   * and Soft-iWARP would report a send's ahead of an earlier probe's.
+   */
+  private static final int BATCH_MESSAGES = 127;
+
   private static final Duration INTERRUPT_CHECK = Duration.ofMillis(100);
 
   private final Transport transport;
   private final Region region;
   private final SendRing ring;
   private final int depth;
+  private final int batchLimit;
+  private final int probesPerBatch;
+  private final Queue<Integer> batchSizes = new ArrayDeque<>();
   private final Endpoint endpoint;
   private final EventHandler handler = new Handler();
   private boolean connected;
   private @Nullable TransportException failure;
+  private int usedDepth; // By messages and probes, until their whole batch is complete.
+  private int completedOfOldestBatch;
   private int batchedMessages;
   private long batchedBytes;
 
-  private PlainSender(Transport transport, InetSocketAddress peer, int bufferSize, int depth)
+  private PlainSender(
+      Transport transport, TransportOptions options, InetSocketAddress peer, int bufferSize)
       throws TransportException {
     this.transport = transport;
+    this.depth = Math.min(options.sendDepth, options.completionDepth);
+    this.probesPerBatch = options.kind == TransportKind.VERBS ? 1 : 0;
+    if (depth <= probesPerBatch) {
+      throw new IllegalArgumentException(
+          "On verbs, the send and completion depths must be 2 or more, for a message and a probe.");
+    }
+    // A fraction of the depth, so that one batch fills while the others travel.
+    this.batchLimit = Math.min(depth / 4, BATCH_MESSAGES);
     this.region = transport.addRegion(bufferSize, Region.Access.SEND);
     this.ring = new SendRing(bufferSize, depth);
-    this.depth = depth;
     this.endpoint = transport.connect(peer);
   }
 
   /**
-   * Opens a transport and connects. The options' send depth is the most messages on their way.
+   * Opens a transport and connects. The options' send depth is the most messages and probes on
+   * their way.
    *
    * @param bufferSize the bytes that may be on their way at once, and so the largest message
    */
   public static PlainSender connect(
       TransportOptions options, InetSocketAddress peer, int bufferSize, Duration timeout)
       throws IOException {
-    Transport transport = Transport.open(options);
+    return connect(Transport::open, options, peer, bufferSize, timeout);
+  }
+
+  static PlainSender connect(
+      TransportFactory transports,
+      TransportOptions options,
+      InetSocketAddress peer,
+      int bufferSize,
+      Duration timeout)
+      throws IOException {
+    Transport transport = transports.open(options);
     try {
-      PlainSender sender =
-          new PlainSender(
-              transport, peer, bufferSize, Math.min(options.sendDepth, options.completionDepth));
+      PlainSender sender = new PlainSender(transport, options, peer, bufferSize);
       long start = System.nanoTime();
       sender.pollUntil(() -> sender.connected || System.nanoTime() - start > timeout.toNanos());
       if (!sender.connected) {
@@ -62,7 +96,7 @@ public final class PlainSender implements AutoCloseable {
                 .formatted(timeout.toMillis(), options.kind));
       }
       return sender;
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | RuntimeException | Error e) {
       transport.close();
       throw e;
     }
@@ -82,6 +116,13 @@ public final class PlainSender implements AutoCloseable {
 
   /** Sends what is batched, without waiting for it to arrive. */
   public void push() throws TransportException {
+    if (batchedMessages > 0) {
+      if (probesPerBatch > 0) {
+        endpoint.probe();
+      }
+      usedDepth += probesPerBatch;
+      batchSizes.add(batchedMessages);
+    }
     batchedMessages = 0;
     batchedBytes = 0;
     transport.poll(handler, depth);
@@ -113,7 +154,8 @@ public final class PlainSender implements AutoCloseable {
     }
     throwFailure();
     int offset;
-    while ((offset = ring.place(length)) == SendRing.NO_ROOM) {
+    while (usedDepth + probesPerBatch >= depth
+        || (offset = ring.place(length)) == SendRing.NO_ROOM) {
       long before = sent();
       pollUntil(() -> sent() > before);
       throwFailure();
@@ -124,8 +166,8 @@ public final class PlainSender implements AutoCloseable {
 
   private void afterSend(int length) throws TransportException {
     batchedBytes += length;
-    // A fraction of the depth, so that one batch fills while the others travel.
-    if (++batchedMessages >= depth / 4 || batchedBytes >= BATCH_BYTES) {
+    usedDepth++;
+    if (++batchedMessages >= batchLimit || batchedBytes >= BATCH_BYTES) {
       push();
     }
   }
@@ -156,7 +198,14 @@ public final class PlainSender implements AutoCloseable {
 
     @Override
     public void onSent(Endpoint endpoint, int count) {
-      ring.free(count);
+      completedOfOldestBatch += count;
+      while (!batchSizes.isEmpty()
+          && completedOfOldestBatch >= batchSizes.element() + probesPerBatch) {
+        int messages = batchSizes.remove();
+        completedOfOldestBatch -= messages + probesPerBatch;
+        usedDepth -= messages + probesPerBatch;
+        ring.free(messages);
+      }
     }
 
     @Override
