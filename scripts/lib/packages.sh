@@ -65,14 +65,13 @@ require_guest_packages() {
     socat ibverbs-providers librdmacm1
 }
 
-# Usage: require_libfabric2 FOLDER. Debian 12 has only 1.17, so this one comes from conda-forge.
-require_libfabric2() {
-  [[ ! -e $1/lib/libfabric.so.1 ]] || return 0
+# Usage: require_conda_package FOLDER FILE_IN_IT PACKAGE. For what is too old in Debian 12.
+require_conda_package() {
+  [[ ! -e $1/$2 ]] || return 0
   if ! command -v micromamba >/dev/null; then
-    echo "The long run tests libfabric 2, which it installs with micromamba. Put that on the PATH." >&2
+    echo "The long run installs $3 with micromamba. Put that on the PATH." >&2
     return 1
   fi
-  echo "Installing libfabric 2 with micromamba, in $1" >&2
-  micromamba create --yes --quiet --prefix "$1" --override-channels --channel conda-forge \
-    'libfabric>=2,<3' >&2
+  echo "Installing $3 with micromamba, in $1" >&2
+  micromamba create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "$3" >&2
 }

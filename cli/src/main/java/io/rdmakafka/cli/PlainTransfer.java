@@ -183,7 +183,8 @@ final class PlainTransfer implements Transfer {
               + " message that is bad or larger than rdma.buffer.size; the worker's log says"
               + " which."
               + (connection.transport == TransportKind.VERBS
-                  ? " On iWARP, a plain sender is also cut off when it outruns the connector's buffers. Use --stream there."
+                  ? " On iWARP, a plain sender is also cut off when it outruns the connector's"
+                      + " buffers. Use --stream there."
                   : "");
       default -> "";
     };

@@ -119,4 +119,23 @@ class PackagingIT {
             "Add key.converter=org.apache.kafka.connect.converters.ByteArrayConverter ",
             "Add value.converter=org.apache.kafka.connect.converters.ByteArrayConverter ");
   }
+
+  /** It reports a setting that it would ignore only as a warning, so it must say nothing. */
+  @Test
+  void systemdFindsNoFaultInTheUnit() throws IOException {
+    String name = "kafka-connect-rdma.service";
+    // It checks that the program exists.
+    String unit =
+        Files.readString(Project.config("deploy/" + name))
+            .replace("/opt/kafka/bin/connect-distributed.sh", "/bin/true");
+    Path copy = Files.writeString(folder.resolve(name), unit);
+
+    assertThat(
+            run(
+                "bash",
+                "-c",
+                "systemd-analyze verify --recursive-errors=no \"$0\"; echo $?",
+                copy.toString()))
+        .isEqualTo("0\n");
+  }
 }

@@ -4,10 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmakafka.testbed.JvmMetrics;
 import io.rdmakafka.testbed.Program;
+import io.rdmakafka.testbed.Project;
 import io.rdmakafka.testbed.Wait;
+import io.rdmakafka.testbed.Worker;
 import io.rdmakafka.testbed.load.Load;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Plain senders on verbs, with the worker and the senders in the guest. */
@@ -102,5 +107,42 @@ abstract class SoftRoceDelivery extends DeliveryContract {
     prepare(worker, "offset-commit.json", 1, "rdma.buffer.count=64")
         .start()
         .pass(new Load(2, 100, 100));
+  }
+
+  @Test
+  @LongRun
+  void anOrdinaryUserUnderTheUsualLimitIsToldWhatToChangeAndAPoolThatFitsWorks() throws Exception {
+    int limit = 8 << 20;
+    Worker ordinary =
+        startExtraWorker(
+            new Worker.Launch(
+                "worker-distributed.properties",
+                Map.of(),
+                false,
+                OrdinaryUser.wrapper(site.machine(), limit)));
+    OrdinaryUser.assertRuns(site.machine(), ordinary.program(), limit);
+
+    assertThat(prepare(ordinary, "verbs.json", 1).startAndFail())
+        .contains("Cannot pin", "is 8 MiB", "ulimit -l", "LimitMEMLOCK", "rdma.buffer.count");
+
+    // Over half of the limit, so it fits only if no earlier start has left its memory pinned.
+    Pipeline pipeline = prepare(ordinary, "verbs.json", 1, "rdma.buffer.count=64").start();
+    pipeline.restartTask();
+    Program refused = sendWith64KibLockable(pipeline);
+    assertThat(refused.awaitEnd()).isEqualTo(1);
+    assertThat(refused.output()).contains("Cannot pin 4 MiB", "is 64 KiB", "--send-buffer");
+    sendWith64KibLockable(pipeline, "--send-buffer=32768").awaitSuccess();
+    assertThat(text(pipeline.topic.read(1).get(0).value())).isEqualTo("fits");
+  }
+
+  private Program sendWith64KibLockable(Pipeline pipeline, String... options) throws Exception {
+    List<String> arguments =
+        new ArrayList<>(List.of("-jar", Project.CLI_JAR.toString(), "send", "--plain"));
+    arguments.addAll(site.senderOptions(pipeline.port));
+    arguments.addAll(List.of(options));
+    arguments.add(Files.writeString(newFile(), "fits").toString());
+    List<String> command = OrdinaryUser.wrapper(site.machine(), 64 << 10);
+    command.addAll(site.machine().java(arguments));
+    return pipeline.track(site.machine().start("rdma-kafka", command));
   }
 }
