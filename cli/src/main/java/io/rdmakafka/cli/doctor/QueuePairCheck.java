@@ -52,7 +52,7 @@ final class QueuePairCheck implements EventHandler {
     return Finding.failure(
         Check.QUEUE_PAIR,
         kind,
-        "%s cannot serve a device that needs this. %s docs/cards.md lists what each card has."
+        "%s cannot serve a device that needs this. %s"
             .formatted(card, problem));
   }
 
