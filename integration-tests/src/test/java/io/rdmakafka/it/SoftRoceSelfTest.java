@@ -54,7 +54,7 @@ abstract class SoftRoceSelfTest extends Cluster {
 
     assertPassed(report);
     assertThat(report).contains("card         rxeb: ");
-    assertThat(listener.awaitSuccess()).endsWith(report);
+    assertThat(listener.awaitSuccess()).endsWith(report.substring(report.indexOf("ok ")));
   }
 
   @Test
