@@ -94,6 +94,7 @@ groups:
           + increase(rdma_kafka_endpoint_dropped_no_room_total[10m])
           + increase(rdma_kafka_endpoint_dropped_lapped_total[10m])
           + increase(rdma_kafka_endpoint_dropped_checksum_total[10m])
+          + increase(rdma_kafka_endpoint_dropped_incomplete_total[10m])
           + increase(rdma_kafka_endpoint_dropped_slot_total[10m])
           + increase(rdma_kafka_endpoint_dropped_length_total[10m])
           + increase(rdma_kafka_endpoint_dropped_malformed_total[10m]) > 0

@@ -11,6 +11,7 @@ enum {
     SMALL_PACKET = 1408,  /* what Holoscan fits in an Ethernet frame of 1,500 bytes */
     WINDOW = 8,           /* frames in flight */
     FRAME_ROOM = 1 << 19, /* for each of them, with its trailer */
+    PAGE_UNIT = 128,      /* Holoscan counts addresses in these */
     FIRST_PSN = 0xfffff0, /* soon wraps */
 };
 
@@ -36,6 +37,7 @@ struct card {
 
 struct ring_frame {
     uint64_t number;
+    uint64_t in_run; /* frames before it since the last command to send */
     uint32_t ring_slot;
     uint8_t *bytes;
     const char *fault; /* to commit on purpose, or empty */
@@ -45,6 +47,7 @@ struct design {
     const char *name;
     enum ibv_qp_type type;
     void (*send)(struct card *, const struct ring_frame *);
+    uint32_t most_pages; /* ring slots that a Holoscan bridge takes, and otherwise 0 */
 };
 
 /* card.c: each ends the process if it fails. */

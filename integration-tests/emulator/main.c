@@ -1,6 +1,7 @@
 /*
  * Usage: emulator DESIGN LOCAL_IPV4
  *
+ * designs.c lists the designs.
  * Prints the UDP port on loopback where it takes these commands, each of which gets one line back:
  *
  *   arm HOST_IPV4 QPN KEY SLOTS SLOT_BYTES   a new queue pair; answers with its numbers, as JSON
@@ -19,7 +20,8 @@
 static const struct design *design;
 static const char *local_ip;
 static struct card card;
-static uint64_t first; /* since the last arming */
+static uint64_t first;     /* since the last arming */
+static uint64_t run_start; /* the first frame of the last command to send */
 static uint64_t posted;
 static uint64_t completed;
 static uint64_t wanted;
@@ -41,6 +43,9 @@ static void obey(char *line, char *answer, size_t room) {
         host.ring_slots = next_number(&line);
         host.ring_slot_bytes = next_number(&line);
         require(host.ring_slot_bytes <= FRAME_ROOM, "fit a ring slot");
+        require(design->most_pages == 0 || (host.ring_slots <= design->most_pages &&
+                                            host.ring_slot_bytes % PAGE_UNIT == 0),
+                "take this ring");
         card_arm(&card, design->type, host);
         first = posted = wanted = completed;
         (void)snprintf(answer, room, "{\"gid\": \"%s\", \"qpn\": %u, \"psn\": %d, \"mtu\": %d}\n",
@@ -48,6 +53,7 @@ static void obey(char *line, char *answer, size_t room) {
         return;
     }
     if (strcmp(command, "send") == 0) {
+        run_start = wanted;
         wanted += next_number(&line);
         (void)snprintf(fault, sizeof fault, "%s", next_word(&line));
     }
@@ -71,6 +77,7 @@ static bool transmit(void) {
     for (; posted < wanted && posted - completed < WINDOW; posted++) {
         struct ring_frame frame = {
             .number = posted,
+            .in_run = posted - run_start,
             .ring_slot =
                 card.host.ring_slots == 0 ? 0 : (uint32_t)((posted - first) % card.host.ring_slots),
             .bytes = (uint8_t *)card.memory->addr + posted % WINDOW * FRAME_ROOM,
@@ -93,7 +100,7 @@ static bool transmit(void) {
 int main(int argc, char **argv) {
     (void)setvbuf(stdout, NULL, _IOLBF, 0);
     design = argc == 3 ? find_design(argv[1]) : NULL;
-    require(design != NULL, "Usage: emulator rogue|feroce|uc-send|holoscan|datagram LOCAL_IPV4");
+    require(design != NULL, "Usage: emulator DESIGN LOCAL_IPV4");
     local_ip = argv[2];
     card_open(&card, local_ip);
 

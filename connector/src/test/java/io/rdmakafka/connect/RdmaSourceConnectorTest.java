@@ -43,6 +43,8 @@ class RdmaSourceConnectorTest {
                 .replace("ENUM", ENUM)
                 .replace(
                     "SMT", "transforms=x transforms.x.type=org.apache.kafka.connect.transforms")
+                .replace(
+                    "UC_RING", "RING rdma.endpoint.type=uc rdma.ring.slot.field=immediate[7:0]")
                 .replace("RING", "DEVICE rdma.ring.slots=4")
                 .replace("DEVICE", "rdma.endpoints=a rdma.control.port=7571"))
         .results()
@@ -73,6 +75,8 @@ class RdmaSourceConnectorTest {
         "DEVICE rdma.sender.kinds= rdma.buffer.count=1 STRUCT record.key.field=n",
         "DEVICE rdma.endpoint.type=UD rdma.datagram.qkey=0x11"
             + " rdma.multicast.group=239.1.2.3,ff0e::1",
+        "UC_RING rdma.ring.checksum=none",
+        "UC_RING rdma.ring.trailer.bytes=4 rdma.ring.checksum.field=trailer+0:be32",
         "RING rdma.ring.trailer.bytes=8 rdma.ring.frame.length=Trailer+0:LE64",
         "STRUCT payload.split=fixed record.key.field=n record.timestamp.field=n"
             + " record.timestamp.unit=NS",
@@ -136,12 +140,14 @@ class RdmaSourceConnectorTest {
           rdma.multicast.group=239.1.2.3 rdma.datagram.qkey=0x80000000 | rdma.datagram.qkey | 0x7fffffff
           rdma.raw.udp.ports=9000 rdma.sequence.field=immediate[7:0] | rdma.sequence.field | UDP has no
           RING rdma.endpoint.type=ud | rdma.ring.slots | rc or uc
-          RING rdma.endpoint.type=uc | rdma.ring.slot.field | order of arrival
+          RING rdma.endpoint.type=uc rdma.ring.checksum=none | rdma.ring.slot.field | order of arrival
           RING rdma.ring.slot.field=immediate[0:0] | rdma.ring.slot.field | enough for 4
           RING rdma.ring.slot.bytes=70000 | rdma.buffer.size | can have 70000
           RING rdma.ring.slot.bytes=64 rdma.ring.frame.length=65 | rdma.ring.slot.bytes | no room
           RING rdma.ring.slot.bytes=1000000000 rdma.ring.frame.length=1 | rdma.ring.slots | below 2 GiB
           RING rdma.ring.frame.length=trailer+0:be32 | rdma.ring.frame.length | ends at byte 4
+          RING rdma.ring.checksum=none rdma.ring.checksum.field=immediate[31:0] | rdma.ring.checksum | remove the field
+          DEVICE rdma.ring.checksum=none | rdma.ring.checksum | needs rdma.ring.slots
           RING rdma.ring.checksum.field=immediate[7:0] | rdma.ring.checksum.field | 32 bits
           topic=a/b                                    | topic                | letters, digits
           rdma.transport=tcp                           | rdma.transport       | verbs, fabric
@@ -240,6 +246,7 @@ class RdmaSourceConnectorTest {
           COMPACT SMT.RegexRouter | topic.creation.default.cleanup.policy | record.key
           COMPACT STRUCT record.key.field=n payload.on.error=dead-letter payload.dead.letter.topic=d | topic.creation.default.cleanup.policy | create d as
           COMPACT topic.creation.default.cleanup.policy=delete record.topic.immediate.table=1=u topic.creation.groups=g topic.creation.g.include=u topic.creation.g.cleanup.policy=compact | topic.creation.g.cleanup.policy | create u as
+          UC_RING | rdma.ring.checksum.field | only a checksum
           DEVICE rdma.control.address=0.0.0.0 | rdma.control.address | rdma.secret or rdma.allowed.senders
           DEVICE rdma.control.address=eth0 | rdma.control.address | not on loopback
           DEVICE rdma.control.address=127.0.0.0/1 | rdma.control.address | not on loopback
@@ -307,6 +314,7 @@ class RdmaSourceConnectorTest {
     "payload.format=json value.converter=AvroConverter, have no schema",
     "STRUCT value.converter=JsonConverter, decimal.format",
     "payload.on.error=dead-letter payload.dead.letter.topic=d transforms=x, also get dead letters",
+    "UC_RING rdma.ring.checksum=none rdma.sequence.field=immediate[31:8], a mix of two",
     "producer.override.acks=1, acks=1",
     "producer.override.max.in.flight.requests.per.connection=5, enable.idempotence"
   })

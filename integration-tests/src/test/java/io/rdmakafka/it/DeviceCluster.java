@@ -1,6 +1,7 @@
 package io.rdmakafka.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import io.rdmakafka.testbed.Guest;
 import io.rdmakafka.testbed.Worker;
@@ -9,6 +10,7 @@ import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.function.Executable;
 
 /** Connectors for devices, and emulators of those, in the guest. */
 abstract class DeviceCluster extends Cluster {
@@ -31,6 +33,21 @@ abstract class DeviceCluster extends Cluster {
     String allowed = "rdma.allowed.senders=203.0.113.0/24,198.51.100.0/24";
     String[] all = with(changes, "rdma.control.port=" + port.port(), address, allowed);
     return prepare(on, file, 1, all).start();
+  }
+
+  /** Two RC endpoints, qp0 and qp1, with rings of 16 slots of 64 KiB. */
+  Pipeline startRcRing(Control port, String... changes) throws Exception {
+    return start(port, "device-feroce.json", with(changes, "rdma.ring.slots=16"));
+  }
+
+  /** Runs the steps while the worker is frozen. */
+  void whileFrozen(Executable steps) throws Exception {
+    worker.program().signal("STOP");
+    try {
+      assertDoesNotThrow(steps);
+    } finally {
+      worker.program().signal("CONT");
+    }
   }
 
   /** The changes come last, and so win. */

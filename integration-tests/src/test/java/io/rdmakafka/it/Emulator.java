@@ -13,6 +13,8 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** A device in the guest, played by the program in emulator/. */
 final class Emulator {
+  static final int FEROCE_MESSAGE = 16384;
+
   private static final int MTU = 4096;
   private static final int TRAILER = 128;
 
@@ -83,14 +85,16 @@ final class Emulator {
   }
 
   private int lengthOf(long number) {
-    int most =
-        switch (design) {
-          case "feroce" -> ringSlotBytes;
-          case "holoscan" -> ringSlotBytes - TRAILER;
-          default -> MTU;
-        };
-    return design.matches("rogue|uc-send")
-        ? most
-        : most - (int) (number * 977 % (most - Long.BYTES + 1));
+    return switch (design) {
+      case "rogue", "uc-send" -> MTU;
+      case "feroce", "feroce-write" -> FEROCE_MESSAGE;
+      case "rc-ring" -> lengthUpTo(ringSlotBytes, number);
+      case "holoscan", "holoscan-2.5" -> lengthUpTo(ringSlotBytes - TRAILER, number) & -Long.BYTES;
+      default -> lengthUpTo(MTU, number);
+    };
+  }
+
+  private static int lengthUpTo(int most, long number) {
+    return most - (int) (number * 977 % (most - Long.BYTES + 1));
   }
 }

@@ -35,7 +35,7 @@ abstract class SoftRoceDeviceLosses extends DeviceCluster {
   void anOverrunUcRingCountsEveryRingFrameThatItLoses() throws Exception {
     // With no checksum, nothing but the overrun detector keeps overwritten ring frames out of
     // Kafka.
-    Pipeline pipeline = startSmallCamera("rdma.ring.checksum.field=", "rdma.ring.checksum=crc32");
+    Pipeline pipeline = startSmallCamera("rdma.ring.checksum.field=", "rdma.ring.checksum=none");
     Emulator device = connect(emulate("holoscan"), control, "camera");
 
     overrun(pipeline, device, "camera");
@@ -85,15 +85,45 @@ abstract class SoftRoceDeviceLosses extends DeviceCluster {
   }
 
   @Test
+  void aLostWriteIsFoundWithoutAChecksumOnEveryLap() throws Exception {
+    Pipeline pipeline =
+        startSmallCamera(
+            "rdma.ring.checksum.field=", "rdma.ring.checksum=none", "rdma.ring.slots=3");
+    Emulator device = connect(emulate("holoscan"), control, "camera");
+
+    // Frame 0 has its hole in a new slot, and frame 4 where frame 1 was.
+    device.sendAll(1, "hole");
+    control.awaitCount("camera", "endpoint-dropped-incomplete", 1);
+    for (int number = 1; number <= 2; number++) {
+      device.sendAll(1, "");
+      expect(pipeline, device, "camera", number, 1);
+    }
+    device.sendAll(2, "hole");
+    control.awaitCount("camera", "endpoint-dropped-incomplete", 3);
+    device.sendAll(1, "");
+    expect(pipeline, device, "camera", 5, 1);
+  }
+
+  @Test
+  void feroceFailsARingThatIsNotItsOwnAndNoWrongFrameIsKept() throws Exception {
+    startRcRing(control, "rdma.buffer.count=64");
+    Emulator device = connect(emulate("feroce-write"), control, "qp0");
+
+    // The fifth frame overwrites the first, which then looks whole.
+    whileFrozen(() -> device.sendAll(5, ""));
+
+    assertThat(control.awaitFailure("qp0")).contains("rdma.ring.slot.bytes");
+    control.awaitCount("qp0", "endpoint-dropped-incomplete", 4);
+    assertThat(control.count("qp0", "endpoint-dropped-lapped")).isEqualTo(1);
+    assertThat(control.count("qp0", "messages-received")).isZero();
+  }
+
+  @Test
   void anRcEndpointThatIsMisusedFailsAloneAndIsReset() throws Exception {
     Pipeline pipeline =
-        start(
-            control,
-            "device-feroce.json",
-            "rdma.buffer.count=32",
-            "rdma.ring.slot.field=immediate[7:0]");
-    Emulator good = connect(emulate("feroce"), control, "qp0");
-    Emulator bad = connect(emulate("feroce"), control, "qp1");
+        startRcRing(control, "rdma.buffer.count=32", "rdma.ring.slot.field=immediate[7:0]");
+    Emulator good = connect(emulate("rc-ring"), control, "qp0");
+    Emulator bad = connect(emulate("rc-ring"), control, "qp1");
 
     bad.tell("send 1 outside");
     assertThat(control.awaitFailure("qp1")).contains("Reset the endpoint");
@@ -110,14 +140,14 @@ abstract class SoftRoceDeviceLosses extends DeviceCluster {
     assertThat(control.connect("qp0", "{\"gid\": \"198.51.100.2\", \"qpn\": 1}").toString())
         .contains("Reset it first");
     connect(bad, control, "qp1");
-    bad.sendAll(2, "numbered");
+    bad.sendAll(2, "");
+    expect(pipeline, bad, "qp1", 0, 2);
     bad.tell("send 1 slot");
     assertThat(control.awaitFailure("qp1")).contains("not the next");
-    expect(pipeline, bad, "qp1", 0, 2);
     assertThat(control.show("qp1").get("counts").toString())
         .contains("failures-total\":3", "slot-total\":1");
 
-    good.sendAll(20, "numbered");
+    good.sendAll(20, "");
     expect(pipeline, good, "qp0", 0, 20);
     assertThat(pipeline.logLines("Listening on")).hasSize(1);
   }
@@ -165,12 +195,7 @@ abstract class SoftRoceDeviceLosses extends DeviceCluster {
 
     // The first burst only laps a ring. The second also uses up all of its receives.
     for (int burst : new int[] {40, 400}) {
-      worker.program().signal("STOP");
-      try {
-        device.sendAll(burst, "");
-      } finally {
-        worker.program().signal("CONT");
-      }
+      whileFrozen(() -> device.sendAll(burst, ""));
       device.sendAll(100, "");
     }
     pipeline.pause();

@@ -51,12 +51,12 @@ abstract class SoftRoceDevices extends DeviceCluster {
     String packetsSent = packetsSent();
     // This way round, the device endpoint is connected before the device is armed.
     JsonNode endpoint = control.connect("camera", "{\"gid\": \"::ffff:" + site.senderIp() + "\"}");
-    Emulator device = emulate("holoscan");
+    Emulator device = emulate("holoscan-2.5");
     device.arm(endpoint);
 
-    for (int first = 0; first < 24; first += 12) { // Too few at a time to lap the ring.
-      device.send(12);
-      expect(pipeline, device, "camera", first, 12);
+    for (int first = 0; first < 12; first += 3) { // Too few at a time to lap the ring.
+      device.send(3);
+      expect(pipeline, device, "camera", first, 3);
     }
 
     assertThat(control.count("camera", "sequence-missing")).isZero();
@@ -65,12 +65,10 @@ abstract class SoftRoceDevices extends DeviceCluster {
 
   @Test
   @RunsWhole("device-feroce.json")
-  void feroceGoesRoundItsRing() throws Exception {
+  void feroceSends() throws Exception {
     Pipeline pipeline = start(control, "device-feroce.json");
     Emulator device = connect(emulate("feroce"), control, "qp0");
-
     device.send(20);
-
     expect(pipeline, device, "qp0", 0, 20);
   }
 
@@ -79,45 +77,48 @@ abstract class SoftRoceDevices extends DeviceCluster {
   void aFrozenBrokerStallsSendsAndRingsOnRcAndNoRingFrameIsLostOrTorn() throws Exception {
     String small = "rdma.buffer.count=16";
     Pipeline sends = start(control, "device-rogue.json", small);
-    Pipeline ring = start(secondControl, "device-feroce.json", small);
+    Pipeline ring = startRcRing(secondControl, small);
     Emulator rogue = connect(emulate("rogue"), control, "fpga");
-    Emulator feroce = connect(emulate("feroce"), secondControl, "qp1");
+    Emulator writer = connect(emulate("rc-ring"), secondControl, "qp1");
     rogue.send(20);
-    feroce.send(20);
+    writer.send(20);
     expect(sends, rogue, "fpga", 0, 20);
-    expect(ring, feroce, "qp1", 0, 20);
+    expect(ring, writer, "qp1", 0, 20);
 
     Program broker = testbed.broker().program();
     broker.signal("STOP");
     try {
       rogue.send(40);
-      feroce.send(40);
+      writer.send(40);
       Thread.sleep(OUTAGE.toMillis()); // The fault's length, and no wait for anything.
       assertThat(rogue.sent()).isBetween(21L, 20L + 16);
-      assertThat(feroce.sent()).isBetween(21L, 20L + 16);
+      assertThat(writer.sent()).isBetween(21L, 20L + 16);
     } finally {
       broker.signal("CONT");
     }
 
     expect(sends, rogue, "fpga", 20, 40);
-    expect(ring, feroce, "qp1", 20, 40);
+    expect(ring, writer, "qp1", 20, 40);
   }
 
   @Test
   void anRcDeviceCannotComeRoundToARingSlotThatIsNotCopied() throws Exception {
-    Pipeline pipeline = start(control, "device-feroce.json", "rdma.ring.slots=4");
-    Emulator device = connect(emulate("feroce"), control, "qp0");
-
-    worker.program().signal("STOP");
-    try {
-      device.send(30);
-      device.program.awaitWhileRunning("three frames", () -> device.sent() >= 3);
-      assertThat(device.sent()).isEqualTo(3);
-    } finally {
-      worker.program().signal("CONT");
-    }
-
+    Pipeline pipeline =
+        startRcRing(
+            control, "rdma.ring.slots=4", "rdma.ring.slot.bytes=" + Emulator.FEROCE_MESSAGE);
+    Emulator device = connect(emulate("feroce-write"), control, "qp0");
+    whileFrozen(
+        () -> {
+          device.send(30);
+          device.program.awaitWhileRunning("three frames", () -> device.sent() >= 3);
+          assertThat(device.sent()).isEqualTo(3);
+        });
     expect(pipeline, device, "qp0", 0, 30);
+
+    // A new run begins at offset 0, while the slot that is next still had frame 26.
+    device.send(1);
+    assertThat(control.awaitFailure("qp0")).contains("has not written all of it");
+    assertThat(control.count("qp0", "messages-received")).isEqualTo(30);
   }
 
   @Test
@@ -168,9 +169,8 @@ abstract class SoftRoceDevices extends DeviceCluster {
 
   @Test
   void rcDevicesRideThroughARestartAndAChangedListOfEndpoints() throws Exception {
-    Pipeline pipeline =
-        start(control, "device-feroce.json", "rdma.buffer.count=16", "rdma.endpoints=a,b");
-    Emulator device = connect(emulate("feroce"), control, "a");
+    Pipeline pipeline = startRcRing(control, "rdma.buffer.count=16", "rdma.endpoints=a,b");
+    Emulator device = connect(emulate("rc-ring"), control, "a");
     JsonNode before = control.show("a");
     pipeline.pause();
     device.send(40);
@@ -188,7 +188,7 @@ abstract class SoftRoceDevices extends DeviceCluster {
     assertThat(List.of("epoch", "local", "ring"))
         .allMatch(key -> after.get(key).equals(before.get(key)));
     assertThat(control.show("b").toString()).contains("has no endpoint b. It has c, d, a");
-    Emulator added = connect(emulate("feroce"), control, "d");
+    Emulator added = connect(emulate("rc-ring"), control, "d");
     added.send(20);
     expect(pipeline, added, "d", 0, 20);
 
@@ -196,7 +196,7 @@ abstract class SoftRoceDevices extends DeviceCluster {
     pipeline.awaitLog("no longer in rdma.allowed.senders", 2);
     pipeline.update("rdma.allowed.senders", "198.51.100.0/24,203.0.113.0/24");
     pipeline.awaitLog(pipeline.name + "-0} Source task finished initialization", 5);
-    connect(emulate("feroce"), control, "c");
+    connect(emulate("rc-ring"), control, "c");
     pipeline.update("rdma.secret", "tin lantern");
     pipeline.awaitLog("before rdma.secret was changed", 1);
   }

@@ -20,6 +20,7 @@ import static io.rdmakafka.connect.config.DeviceDefinition.SLOT_FIELD;
 import static io.rdmakafka.connect.config.DeviceDefinition.TRAILER_BYTES;
 
 import io.rdmakafka.connect.device.EndpointSpec;
+import io.rdmakafka.connect.device.format.Checksum;
 import io.rdmakafka.connect.device.format.FrameLength;
 import io.rdmakafka.connect.device.format.NumberField;
 import io.rdmakafka.connect.device.format.RingLayout;
@@ -85,7 +86,14 @@ final class DeviceConflicts {
         FRAME_LENGTH,
         TRAILER_BYTES,
         CHECKSUM_FIELD);
-    onlyIf(settings.has(CHECKSUM_FIELD), CHECKSUM_FIELD, CHECKSUM);
+    if (devices.checksum() != Checksum.NONE) {
+      onlyIf(settings.has(CHECKSUM_FIELD), CHECKSUM_FIELD, CHECKSUM);
+    } else if (settings.has(CHECKSUM_FIELD)) {
+      report.accept(
+          CHECKSUM, "rdma.ring.checksum.field is set. Name its checksum, or remove the field.");
+    } else {
+      onlyIf(settings.has(RING_SLOTS), RING_SLOTS, CHECKSUM);
+    }
   }
 
   private void checkPlacement() {

@@ -162,12 +162,13 @@ final class DeviceDefinition {
                     DeviceSettings::parseField, "a field of 32 bits, such as `trailer+8:be32`")))
         .doc(
             """
-            Where the device puts a checksum of the frame. One that fails it is dropped. On `uc`, \
-            nothing else finds a frame that has lost one of several WRITEs.\
+            Where the device puts a checksum of the frame. One that fails it is dropped. A ring on \
+            `uc` needs it, unless `rdma.ring.checksum` is `none`.\
             """);
     to.define(CHECKSUM, "Checksum", LOW, oneOf(Checksum.CRC32))
         .doc(
-            "`crc32` is that of Ethernet and zlib, `jamcrc` its inverse, and `crc32c`"
-                + " Castagnoli's.");
+            "`crc32` is that of Ethernet and zlib, `jamcrc` its inverse, and `crc32c` Castagnoli's."
+                + " `none` allows a ring on `uc` without one, where a frame can be a mix of two"
+                + " after an outage or an overrun.");
   }
 }

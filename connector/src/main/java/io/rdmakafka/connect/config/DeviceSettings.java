@@ -91,6 +91,15 @@ public final class DeviceSettings {
     return values.choice(InletOptions.Type.class, ENDPOINT_TYPE);
   }
 
+  Checksum checksum() {
+    return values.choice(Checksum.class, CHECKSUM);
+  }
+
+  /** Tells whether a device that cannot be slowed writes frames that have no checksum. */
+  boolean hasUncheckedRing() {
+    return type() == InletOptions.Type.UC && ring() != null && field(CHECKSUM_FIELD) == null;
+  }
+
   @Nullable RingLayout ring() {
     Integer slots = values.getInt(RING_SLOTS);
     if (slots == null) {
@@ -106,7 +115,7 @@ public final class DeviceSettings {
         field(SLOT_FIELD),
         FrameLength.parse(values.getString(FRAME_LENGTH)),
         field(CHECKSUM_FIELD),
-        values.choice(Checksum.class, CHECKSUM),
+        checksum(),
         field(SEQUENCE_FIELD));
   }
 

@@ -6,6 +6,7 @@ import static io.rdmakafka.connect.config.DeviceDefinition.CONTROL_ADDRESS;
 import static io.rdmakafka.connect.config.PayloadDefinition.DEAD_LETTER_TOPIC;
 import static io.rdmakafka.connect.config.PayloadDefinition.KEY_FIELD;
 
+import io.rdmakafka.connect.device.format.Checksum;
 import io.rdmakafka.connect.net.AddressPattern;
 import io.rdmakafka.connect.record.OnError;
 import io.rdmakafka.connect.record.RecordKey;
@@ -47,6 +48,7 @@ final class Refusals {
     refusals.checkRecordSize();
     refusals.checkCompaction();
     refusals.checkControlPort();
+    refusals.checkRing();
   }
 
   /** Reports the names that are misspelt or missing. The values may be invalid. */
@@ -123,6 +125,17 @@ final class Refusals {
           CONTROL_ADDRESS,
           "rdma.control.address is not on loopback, so anyone who can reach it can reset or take"
               + " over the endpoints. Set rdma.secret or rdma.allowed.senders.");
+    }
+  }
+
+  private void checkRing() {
+    DeviceSettings devices = settings.devices();
+    if (devices.hasUncheckedRing() && devices.checksum() != Checksum.NONE) {
+      report.accept(
+          DeviceDefinition.CHECKSUM_FIELD,
+          "On uc, only a checksum proves that a ring frame is not a mix of two. Set"
+              + " rdma.ring.checksum.field. If the device sends none, use rc or SENDs, or accept"
+              + " the risk with rdma.ring.checksum=none.");
     }
   }
 

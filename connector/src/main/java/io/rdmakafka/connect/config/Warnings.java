@@ -4,6 +4,7 @@ import static io.rdmakafka.connect.config.ConnectSettings.PRODUCER;
 import static io.rdmakafka.connect.config.ConnectSettings.VALUE_CONVERTER;
 
 import io.rdmakafka.connect.device.EndpointSpec;
+import io.rdmakafka.connect.device.format.Checksum;
 import io.rdmakafka.connect.payload.Unwrapper;
 import io.rdmakafka.connect.producer.RdmaProducerInterceptor;
 import io.rdmakafka.connect.record.ErrorPolicy;
@@ -80,11 +81,10 @@ public final class Warnings {
           "These devices cannot be slowed, and what the card drops goes uncounted. Set"
               + " rdma.sequence.field.");
     }
-    if (specs.stream().anyMatch(spec -> !spec.isPaced() && spec.ring() != null)
-        && !settings.has(DeviceDefinition.CHECKSUM_FIELD)) {
+    if (settings.devices().hasUncheckedRing() && settings.devices().checksum() == Checksum.NONE) {
       warnings.add(
-          "On uc, a frame that has lost a packet can reach Kafka with old bytes in it. Set"
-              + " rdma.ring.checksum.field.");
+          "With rdma.ring.checksum=none, a frame can reach Kafka as a mix of two after an outage"
+              + " or an overrun. Set rdma.ring.checksum.field if the device has one.");
     }
   }
 

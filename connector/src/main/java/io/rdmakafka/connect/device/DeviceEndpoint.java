@@ -64,12 +64,16 @@ public abstract class DeviceEndpoint extends SlotClient {
   /** The card has let go of the queue pair. Takes its receives back, to begin anew on the next. */
   abstract void rewind() throws TransportException;
 
+  /** A new queue pair is about to be shown. No device can reach it yet. */
+  void prepare() {}
+
   /** The completion queue was found empty. Returns true to have it looked at again soon. */
   boolean onDrained() throws TransportException {
     return false;
   }
 
   final void onOpened(Inlet opened) {
+    prepare();
     inlet = opened;
     open = true;
     closing = false;

@@ -194,7 +194,7 @@ public final class DeviceEndpoints {
       throw new IllegalStateException("There are more devices than connections.");
     }
     all.add(deviceEndpoint);
-    needFullDrains |= deviceEndpoint instanceof UcRingEndpoint;
+    needFullDrains |= deviceEndpoint instanceof RingEndpoint;
     open(deviceEndpoint);
   }
 

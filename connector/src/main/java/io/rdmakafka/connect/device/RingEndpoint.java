@@ -3,10 +3,12 @@ package io.rdmakafka.connect.device;
 import io.rdmakafka.connect.buffer.BufferPool;
 import io.rdmakafka.connect.delivery.DeliveryQueue;
 import io.rdmakafka.connect.device.format.RingLayout;
+import io.rdmakafka.connect.device.format.RingMarks;
 import io.rdmakafka.connect.metrics.MetricRegistry;
 import io.rdmakafka.transport.Endpoint;
 import io.rdmakafka.transport.Region;
 import io.rdmakafka.transport.TransportException;
+import java.security.SecureRandom;
 import java.util.Objects;
 
 /**
@@ -23,6 +25,7 @@ abstract class RingEndpoint extends DeviceEndpoint {
   int receives;
 
   private final Region ring;
+  private final RingMarks marks;
 
   RingEndpoint(
       QueuePairResources resources,
@@ -32,6 +35,25 @@ abstract class RingEndpoint extends DeviceEndpoint {
     super(resources, pool, deliveries, metrics);
     this.layout = Objects.requireNonNull(spec.ring());
     this.ring = Objects.requireNonNull(resources.ring());
+    this.marks = new RingMarks(layout, new SecureRandom().nextLong());
+  }
+
+  @Override
+  final void prepare() {
+    for (int ringSlot = 0; ringSlot < layout.slots(); ringSlot++) {
+      mark(ringSlot, layout.room());
+    }
+  }
+
+  /** Readies a slot for its next frame. The device has written about so many bytes into it. */
+  final void mark(int ringSlot, int written) {
+    ring.lend(
+        ringSlot * layout.slotBytes(),
+        layout.slotBytes(),
+        bytes -> {
+          marks.mark(bytes, written);
+          return bytes.limit();
+        });
   }
 
   /** These receives have no buffer: each only lets one WRITE_WITH_IMM be reported. */
@@ -53,7 +75,7 @@ abstract class RingEndpoint extends DeviceEndpoint {
                     .lend(
                         pool.offsetOf(slot),
                         pool.slotSize(),
-                        target -> layout.copy(source, immediate, lastWrite, target)));
+                        target -> layout.copy(source, immediate, lastWrite, marks, target)));
     return new Copy(frame, pool.offsetOf(slot), immediate, pool.allocator().fill(this, slot));
   }
 

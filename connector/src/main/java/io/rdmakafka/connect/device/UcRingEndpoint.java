@@ -86,7 +86,7 @@ final class UcRingEndpoint extends RingEndpoint {
 
   private void copyCompleted() throws TransportException {
     for (Completion next : completions) {
-      if (!overruns.isIntact(next.position())) {
+      if (!overruns.isIntact(next.position()) || !canBeChecked(next)) {
         log.dropped(DropReason.LAPPED);
       } else if (!hasRoom()) {
         log.dropped(DropReason.NO_ROOM);
@@ -97,7 +97,13 @@ final class UcRingEndpoint extends RingEndpoint {
       }
     }
     completions.clear();
+    overruns.markPassedSlots(ringSlot -> mark(ringSlot, layout.room()));
     VarHandle.acquireFence(); // The copies are read before the drain that will vouch for them.
+  }
+
+  /** In a slot that was not marked in time, a lost WRITE leaves the last lap's bytes. */
+  private boolean canBeChecked(Completion frame) {
+    return layout.checksumField() != null || overruns.followsMarks(frame.position());
   }
 
   private boolean hasRoom() throws TransportException {

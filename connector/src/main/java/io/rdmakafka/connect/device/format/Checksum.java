@@ -7,7 +7,9 @@ public enum Checksum {
   CRC32,
   /** CRC-32 without its last step, which inverts the bits. */
   JAMCRC,
-  CRC32C;
+  CRC32C,
+  /** The user's word that the device has none. It goes with no field, and so is never computed. */
+  NONE;
 
   long of(ByteBuffer bytes) {
     java.util.zip.Checksum sum =

@@ -13,6 +13,13 @@ public enum DropReason {
   CHECKSUM(
       Metric.ENDPOINT_DROPPED_CHECKSUM_TOTAL,
       "Its checksum is wrong. A packet was lost, or the rdma.ring.checksum settings do not fit."),
+  INCOMPLETE(
+      Metric.ENDPOINT_DROPPED_INCOMPLETE_TOTAL,
+      "The device has not written all of it into its slot. On UC, a packet may be lost. Check that"
+          + " rdma.ring.slots, rdma.ring.slot.bytes and rdma.ring.frame.length match the device."),
+  SUSPECT(
+      Metric.ENDPOINT_DROPPED_LAPPED_TOTAL,
+      "The next frames broke the ring's rules, and may have overwritten it before it was copied."),
   SLOT(
       Metric.ENDPOINT_DROPPED_SLOT_TOTAL,
       "Its slot is not in the ring, or on RC not the next. Check rdma.ring.slot.field and the"
@@ -23,7 +30,8 @@ public enum DropReason {
           + " rdma.ring.slot.bytes."),
   MALFORMED(
       Metric.ENDPOINT_DROPPED_MALFORMED_TOTAL,
-      "Its headers are cut short or wrong, it is an IP fragment, or it lacks rdma.sequence.field."),
+      "Its headers are cut short or wrong, its IP or UDP checksum is wrong, it is an IP fragment,"
+          + " or it lacks rdma.sequence.field."),
   DENIED(Metric.ENDPOINT_DROPPED_DENIED_TOTAL, "Its source is not in rdma.allowed.senders.");
 
   public final Metric counter;

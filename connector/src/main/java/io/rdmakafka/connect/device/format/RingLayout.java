@@ -50,23 +50,40 @@ public record RingLayout(
   }
 
   /** The device may be writing the slot, so this reads each byte once and checks the copy. */
-  public RingFrame copy(ByteBuffer ringSlot, long immediate, int lastWrite, ByteBuffer target) {
+  public RingFrame copy(
+      ByteBuffer ringSlot, long immediate, int lastWrite, RingMarks marks, ByteBuffer target) {
     ByteBuffer trailer = ringSlot.slice(room(), trailerBytes);
+    if (readsTrailer() && marks.cover(trailer)) {
+      return RingFrame.dropped(DropReason.INCOMPLETE);
+    }
     long claimed = length.of(lastWrite, trailer);
     if (claimed < 0 || claimed > room()) {
       return RingFrame.dropped(DropReason.LENGTH);
     }
     int size = (int) claimed;
     ByteBuffer payload = target.put(0, ringSlot, 0, size).slice(0, size);
+    if (marks.remainIn(payload)) {
+      return RingFrame.dropped(DropReason.INCOMPLETE);
+    }
     if (checksumField != null && checksumField.read(immediate, trailer) != checksum.of(payload)) {
       return RingFrame.dropped(DropReason.CHECKSUM);
     }
     if (sequenceField == null) {
       return new RingFrame(size, 0, null);
     }
-    ByteBuffer holder = sequenceField.place() == NumberField.Place.TRAILER ? trailer : payload;
+    ByteBuffer holder = isInTrailer(sequenceField) ? trailer : payload;
     return sequenceField.isIn(immediate, holder)
         ? new RingFrame(size, sequenceField.read(immediate, holder), null)
         : RingFrame.dropped(DropReason.MALFORMED);
+  }
+
+  private boolean readsTrailer() {
+    return length instanceof FrameLength.InTrailer
+        || isInTrailer(checksumField)
+        || isInTrailer(sequenceField);
+  }
+
+  private static boolean isInTrailer(@Nullable NumberField field) {
+    return field != null && field.place() == NumberField.Place.TRAILER;
   }
 }

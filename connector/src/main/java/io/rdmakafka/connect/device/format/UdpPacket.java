@@ -22,7 +22,10 @@ public final class UdpPacket {
 
   private UdpPacket() {}
 
-  /** Returns null for any other frame. Lengths come from the headers, since Ethernet pads. */
+  /**
+   * Returns null for any other frame, or a damaged one. Lengths come from the headers, since
+   * Ethernet pads.
+   */
   public static @Nullable Datagram open(ByteBuffer frame, int port) {
     int ip = ipOffset(frame);
     if (ip < 0 || frame.limit() - ip < LEAST_IP_HEADER) {
@@ -37,11 +40,14 @@ public final class UdpPacket {
         || end > frame.limit()
         || (frame.getChar(ip + 6) & FRAGMENT_BITS) != 0
         || frame.get(ip + 9) != UDP
-        || !sumsUp(frame, ip, udp)) {
+        || !isZero(sum(frame, ip, udp))) {
       return null;
     }
     int length = frame.getChar(udp + 4);
-    return frame.getChar(udp + 2) == port && length >= UDP_HEADER && udp + length <= end
+    return frame.getChar(udp + 2) == port
+            && length >= UDP_HEADER
+            && udp + length <= end
+            && hasRightChecksum(frame, ip, udp, length)
         ? new Datagram(Addresses.read(frame, ip + 12, 4), udp + UDP_HEADER, length - UDP_HEADER)
         : null;
   }
@@ -57,12 +63,27 @@ public final class UdpPacket {
     return -1;
   }
 
-  /** In ones' complement, a header and its checksum add up to zero. */
-  private static boolean sumsUp(ByteBuffer frame, int start, int end) {
-    int sum = 0;
-    for (int at = start; at < end; at += Short.BYTES) {
-      sum += frame.getChar(at);
-    }
+  /** It also covers the addresses, the protocol and the length. A sender may leave it at 0. */
+  private static boolean hasRightChecksum(ByteBuffer frame, int ip, int udp, int length) {
+    return frame.getChar(udp + 6) == 0
+        || isZero(sum(frame, ip + 12, ip + 20) + UDP + length + sum(frame, udp, udp + length));
+  }
+
+  /** In ones' complement, bytes and their checksum add up to zero. */
+  private static boolean isZero(long sum) {
     return sum % 0xffff == 0;
+  }
+
+  /** Adds two 16-bit words at a time, which {@link #isZero} cannot tell from adding each. */
+  private static long sum(ByteBuffer frame, int start, int end) {
+    long sum = 0;
+    int at = start;
+    for (; at <= end - Integer.BYTES; at += Integer.BYTES) {
+      sum += Integer.toUnsignedLong(frame.getInt(at));
+    }
+    for (int shift = 24; at < end; at++, shift -= Byte.SIZE) {
+      sum += Byte.toUnsignedLong(frame.get(at)) << shift;
+    }
+    return sum;
   }
 }

@@ -43,7 +43,8 @@ class RingLayoutTest {
             .put(HexFormat.of().parseHex(trailer));
     ByteBuffer target = ByteBuffer.allocate(12);
 
-    RingLayout.RingFrame frame = ring.copy(slot.flip(), IMMEDIATE, 4, target);
+    RingLayout.RingFrame frame =
+        ring.copy(slot.flip(), IMMEDIATE, 4, new RingMarks(ring, 42), target);
 
     assertThat(frame.drop() != null ? frame.drop().name() : frame.length() + " " + frame.sequence())
         .isEqualTo(outcome);

@@ -78,6 +78,30 @@ class UdpPacketTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {PLAIN, EMPTY, WITH_OPTIONS, "81000005" + PLAIN})
+  void refusesAnyFlippedBitOfTheUdpHeaderOrThePayload(String hex) {
+    int udp = UdpPacket.open(frame(hex), 9000).offset() - 8;
+    for (int bit = udp * 8; bit < frame(hex).limit() * 8; bit++) {
+      ByteBuffer frame = frame(hex);
+      frame.put(bit / 8, (byte) (frame.get(bit / 8) ^ (1 << (bit % 8))));
+      assertThat(UdpPacket.open(frame, 9000)).as("bit %d", bit).isNull();
+    }
+  }
+
+  @Test
+  void aUdpChecksumOfZeroIsNoneAndPaddingIsNotSummed() {
+    assertThat(UdpPacket.open(frame(PLAIN.replace("2fe2", "0000")), 9000).length()).isEqualTo(7);
+    assertThat(UdpPacket.open(frame(PLAIN + "abcdef"), 9000).length()).isEqualTo(7);
+  }
+
+  @Test
+  void aSumOfZeroIsSentAsAllOnes() {
+    // The old checksum is added to the payload's first word, which brings the sum to zero.
+    assertThat(UdpPacket.open(frame(PLAIN.replace("2fe27265", "ffffa247")), 9000)).isNotNull();
+    assertThat(UdpPacket.open(frame(PLAIN.replace("2fe2", "ffff")), 9000)).isNull();
+  }
+
   @Test
   void neverPointsPastTheFrame() {
     Random random = new Random(1);
