@@ -3,7 +3,7 @@
 
 #include "verbs/verbs.h"
 
-enum { DRAIN_BATCH = 64 };
+enum { DRAIN_BATCH = 64, UNCHECKED_KEY = 2 };
 
 /*
  * Returns how many entries count. To some cards, an entry of length 0 means 2 GiB. Others, such as
@@ -80,6 +80,10 @@ size_t verbs_post_sends(struct rkt_transport *base, struct rkt_endpoint *endpoin
         if (requests[i].op == RKT_OP_READ) {
             chain[i].wr.rdma.remote_addr = requests[i].remote_address;
             chain[i].wr.rdma.rkey = requests[i].remote_key;
+        } else if (chain[i].opcode == IBV_WR_RDMA_READ) {
+            /* Soft-iWARP needs an entry that counts, and Chelsio's provider avoids the key 0. */
+            chain[i].num_sge = 1;
+            chain[i].wr.rdma.rkey = entries[i]->lkey = UNCHECKED_KEY;
         } else if (own->first_jumbo == 0 && own->path_mtu > VERBS_STANDARD_MTU &&
                    requests[i].buffer.length + requests[i].tail.length > VERBS_STANDARD_MTU) {
             own->first_jumbo = (uint32_t)requests[i].id;

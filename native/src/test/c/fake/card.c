@@ -190,7 +190,11 @@ static int post_recv(struct ibv_qp *qp, struct ibv_recv_wr *work, struct ibv_rec
 }
 
 static int post_send(struct ibv_qp *qp, struct ibv_send_wr *work, struct ibv_send_wr **bad) {
-    check_entries(work->sg_list, work->num_sge);
+    if (work->opcode == IBV_WR_RDMA_READ) {
+        assert_int_equal(work->num_sge, 1); /* Soft-iWARP would use an old entry */
+    } else {
+        check_entries(work->sg_list, work->num_sge);
+    }
     card.sent = *work;
     return 0;
 }

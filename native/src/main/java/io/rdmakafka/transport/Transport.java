@@ -58,7 +58,13 @@ public final class Transport implements AutoCloseable {
     NativeLibrary.load();
     Native driver = new Native();
     String localIp = Addresses.format(options.localAddress);
-    return new Transport(driver, driver.open(options.kind.code, localIp, options));
+    long handle = driver.open(options.kind.code, localIp, options);
+    try {
+      return new Transport(driver, handle);
+    } catch (OutOfMemoryError noDirectMemory) {
+      driver.close(handle);
+      throw noDirectMemory;
+    }
   }
 
   /** Maps memory and registers it with the card. On verbs, that pins it. */

@@ -93,14 +93,15 @@ public final class Receiver implements AutoCloseable {
       ReceiverOptions options, InetSocketAddress address, TransportFactory transports)
       throws InterruptedException {
     ListeningTransport listener = ListeningTransport.open(options, address, transports);
-    Receiver receiver;
+    Receiver receiver = null;
     try {
       receiver = new Receiver(options, listener);
-    } catch (TransportException | RuntimeException e) {
-      listener.close();
-      throw e instanceof TransportException cause
-          ? StartupErrors.explain(cause, options)
-          : (RuntimeException) e;
+    } catch (TransportException e) {
+      throw StartupErrors.explain(e, options);
+    } finally {
+      if (receiver == null) {
+        listener.close();
+      }
     }
     log.info(
         "Listening on {} with {}: {} buffers of {} bytes, for up to {} senders.",
