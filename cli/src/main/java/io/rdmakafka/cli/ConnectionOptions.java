@@ -2,11 +2,11 @@ package io.rdmakafka.cli;
 
 import io.rdmakafka.transport.HostAndPort;
 import io.rdmakafka.transport.TransportKind;
-import io.rdmakafka.transport.TransportOptions;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options that both kinds of sender have. */
@@ -58,18 +58,10 @@ final class ConnectionOptions {
               + " of a long link. Default: the route's.")
   int ackTimeoutMillis;
 
-  @Option(
-      names = "--traffic-class",
-      paramLabel = "N",
-      description =
-          "On verbs, the packets' traffic class, which a lossless RoCE network names: four times"
-              + " the DSCP, plus the ECN bits. Default: the host's.")
-  int trafficClass;
+  @Mixin TrafficClassOption trafficClass = new TrafficClassOption();
 
   void check() {
-    Usage.require(
-        trafficClass >= 0 && trafficClass <= TransportOptions.MAX_TRAFFIC_CLASS,
-        "--traffic-class takes 0 to 255.");
+    trafficClass.check();
     Usage.require(
         sendBuffer == null || (sendBuffer >= 1 && sendBuffer <= MAX_SEND_BUFFER),
         "--send-buffer takes 1 to " + MAX_SEND_BUFFER + ".");

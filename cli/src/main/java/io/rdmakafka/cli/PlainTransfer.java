@@ -87,7 +87,7 @@ final class PlainTransfer implements Transfer {
     InetAddress local = connection.from != null ? connection.from : Addresses.localAddressFor(peer);
     return PlainSender.connect(
         new TransportOptions(connection.transport, local)
-            .trafficClass(connection.trafficClass)
+            .trafficClass(connection.trafficClass.value)
             .ackTimeout(Duration.ofMillis(connection.ackTimeoutMillis)),
         peer,
         sendBuffer,

@@ -18,6 +18,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -70,6 +71,8 @@ final class SelfTestCommand implements Callable<Integer> {
   @Option(names = "--transport", paramLabel = "verbs|fabric", description = "Default: verbs.")
   TransportKind transport = TransportKind.VERBS;
 
+  @Mixin TrafficClassOption trafficClass = new TrafficClassOption();
+
   @Option(
       names = "--timeout",
       paramLabel = "SECONDS",
@@ -90,6 +93,7 @@ final class SelfTestCommand implements Callable<Integer> {
           !listen || (target == null && from == null),
           "--listen goes with neither --to nor --from.");
       Usage.require(target == null || address == null, "With --to, the local address is --from.");
+      trafficClass.check();
       Usage.require(port == null || listen, "--port needs --listen.");
       Usage.require(port == null || (port >= 0 && port <= 65535), "--port is from 0 to 65535.");
       Usage.require(timeout >= 5 && timeout <= MOST_SECONDS, "--timeout is from 5 to 3600.");
@@ -114,7 +118,7 @@ final class SelfTestCommand implements Callable<Integer> {
   }
 
   private void run(Consumer<Finding> report) throws IOException, InterruptedException {
-    SelfTest test = new SelfTest(transport, Duration.ofSeconds(timeout));
+    SelfTest test = new SelfTest(transport, trafficClass.value, Duration.ofSeconds(timeout));
     if (target != null) {
       InetSocketAddress receiver = target.resolve();
       test.send(from != null ? from : Addresses.localAddressFor(receiver), receiver, report);

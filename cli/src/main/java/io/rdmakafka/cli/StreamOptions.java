@@ -61,7 +61,7 @@ final class StreamOptions {
             .transport(connection.transport)
             .connectTimeout(Duration.ofMillis(connection.connectTimeoutMillis))
             .ackTimeout(Duration.ofMillis(connection.ackTimeoutMillis))
-            .trafficClass(connection.trafficClass)
+            .trafficClass(connection.trafficClass.value)
             .resume(resume);
     Optional.ofNullable(connection.from).ifPresent(builder::localAddress);
     Optional.ofNullable(connection.sendBuffer).ifPresent(builder::memory);

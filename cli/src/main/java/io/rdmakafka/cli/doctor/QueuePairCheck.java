@@ -52,8 +52,7 @@ final class QueuePairCheck implements EventHandler {
     return Finding.failure(
         Check.QUEUE_PAIR,
         kind,
-        "%s cannot serve a device that needs this. %s"
-            .formatted(card, problem));
+        "%s cannot serve a device that needs this. %s".formatted(card, problem));
   }
 
   static String kindOf(EndpointSpec spec) {

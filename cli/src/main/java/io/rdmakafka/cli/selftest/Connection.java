@@ -46,7 +46,8 @@ final class Connection implements EventHandler {
             new TransportOptions(end.transport, end.address())
                 .receiveDepth(MOST_SLOTS)
                 .sendDepth(MOST_SLOTS)
-                .readDepth(READ_DEPTH));
+                .readDepth(READ_DEPTH)
+                .trafficClass(end.trafficClass));
     end.closeLast(transport::close);
     buffers = transport.addRegion(slots * slotBytes, Region.Access.RECEIVE);
     end.whileIdle(this::poll);

@@ -51,6 +51,7 @@ final class End {
   private static final String FAILED = "failed";
 
   final TransportKind transport;
+  final int trafficClass;
   private final ControlChannel channel;
   private final Queue<Long> numbers = new ArrayBlockingQueue<>(MOST_WAITING);
   private final Queue<Finding> ownNotes = new ArrayBlockingQueue<>(MOST_WAITING);
@@ -64,7 +65,8 @@ final class End {
   private final Deque<Runnable> closers = new ArrayDeque<>();
   private Idle idle = () -> Thread.sleep(5);
 
-  End(TransportKind transport, ControlChannel channel) {
+  End(TransportKind transport, int trafficClass, ControlChannel channel) {
+    this.trafficClass = trafficClass;
     this.transport = transport;
     this.channel = channel;
   }

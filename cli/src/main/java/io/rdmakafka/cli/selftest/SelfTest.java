@@ -21,15 +21,17 @@ public final class SelfTest {
   private static final Duration FIRST_WAIT = Duration.ofMinutes(10);
 
   private final TransportKind transport;
+  private final int trafficClass;
   private final Duration timeout;
   private final List<Scenario> scenarios;
 
   /** The timeout is for each check. */
-  public SelfTest(TransportKind transport, Duration timeout) {
-    this(transport, timeout, scenariosFor(transport));
+  public SelfTest(TransportKind transport, int trafficClass, Duration timeout) {
+    this(transport, trafficClass, timeout, scenariosFor(transport));
   }
 
-  SelfTest(TransportKind transport, Duration timeout, List<Scenario> scenarios) {
+  SelfTest(TransportKind transport, int trafficClass, Duration timeout, List<Scenario> scenarios) {
+    this.trafficClass = trafficClass;
     this.transport = transport;
     this.timeout = timeout;
     this.scenarios = scenarios;
@@ -76,7 +78,8 @@ public final class SelfTest {
     for (Scenario scenario : scenarios) {
       try (ControlChannel channel =
           ControlChannel.connect(from, to, step(scenario), longestCheck())) {
-        End.Outcomes ends = new End(transport, channel).run(scenario.sender(), timeout);
+        End.Outcomes ends =
+            new End(transport, trafficClass, channel).run(scenario.sender(), timeout);
         judge(scenario, ends.other(), ends.own(), iwarp, report);
       }
     }
@@ -88,7 +91,8 @@ public final class SelfTest {
     Duration wait = FIRST_WAIT;
     for (Scenario scenario : scenarios) {
       try (ControlChannel channel = ControlChannel.accept(listener, step(scenario), wait)) {
-        End.Outcomes ends = new End(transport, channel).run(scenario.receiver(), timeout);
+        End.Outcomes ends =
+            new End(transport, trafficClass, channel).run(scenario.receiver(), timeout);
         judge(scenario, ends.own(), ends.other(), iwarp, report);
       }
       wait = longestCheck();

@@ -140,6 +140,7 @@ final class StreamChecks {
                 "selftest", Addresses.format(new InetSocketAddress(end.peerAddress(), (int) port)))
             .transport(end.transport)
             .localAddress(end.address())
+            .trafficClass(end.trafficClass)
             .label("selftest")
             .resume(resume)
             .memory(SENDER_MEMORY)

@@ -38,6 +38,7 @@ class SelfTestTest {
     List<Finding> findings = new ArrayList<>();
     new SelfTest(
             TransportKind.FABRIC,
+            0,
             timeout,
             List.of(new Scenario(Check.TRANSFER, "bad", receiver, sender), HARMLESS))
         .runBothEnds(LOOPBACK, LOOPBACK, findings::add);

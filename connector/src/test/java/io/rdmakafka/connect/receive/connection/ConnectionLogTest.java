@@ -1,13 +1,12 @@
 package io.rdmakafka.connect.receive.connection;
 
-import org.junit.jupiter.api.Test;
-import io.rdmakafka.connect.metrics.MetricRegistry;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rdmakafka.connect.metrics.MetricRegistry;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
+import org.junit.jupiter.api.Test;
 
 class ConnectionLogTest {
   @Test
@@ -26,6 +25,7 @@ class ConnectionLogTest {
       System.setErr(original);
     }
 
-    assertThat(lines.toString(UTF_8).lines().filter(line -> line.contains("went down"))).hasSizeBetween(1, 100);
+    assertThat(lines.toString(UTF_8).lines().filter(line -> line.contains("went down")))
+        .hasSizeBetween(1, 100);
   }
 }
