@@ -239,10 +239,11 @@ static inline void rkt_emit_notice(struct rkt_sink *sink, enum rkt_notice notice
 }
 
 /* Left out if the sink is full, since it comes beside another event. */
-static inline void rkt_emit_numbers(struct rkt_sink *sink, enum rkt_notice notice, uint32_t first,
-                                    uint32_t second) {
+static inline void rkt_emit_numbers(struct rkt_sink *sink, enum rkt_notice notice,
+                                    uint32_t endpoint, uint32_t first, uint32_t second) {
     if (rkt_room(sink) > 0) {
         rkt_emit(sink, (struct rkt_event){.kind = RKT_EVENT_NOTICE,
+                                          .endpoint = endpoint,
                                           .tag = notice,
                                           .length = first,
                                           .immediate = second});

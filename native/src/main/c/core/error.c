@@ -98,11 +98,11 @@ const char *rkt_notice_text(uint32_t notice) {
         return "The subnet manager changed the RDMA port's LID from %d to %d, which ends every "
                "connection. Devices must be armed again with the new one.";
     case RKT_NOTICE_PEER_MTU:
-        return "A sender asks for an RDMA MTU of %d bytes, but this port's is %d. Its first larger "
+        return "It asks for an RDMA MTU of %d bytes, but this port's is %d. Its first larger "
                "message will be dropped, and end its connection. Give both hosts' interfaces the "
                "same MTU (ip link set DEV mtu N).";
     case RKT_NOTICE_PEER_TRAFFIC_CLASS:
-        return "A sender's traffic class is %d, and not %d as here. Each end marks its own "
+        return "Its traffic class is %d, and not %d as here. Each end marks its own "
                "packets, so set the class on the sender too, or its data may not be lossless.";
     default:
         return "The card reported an event of an unknown kind.";

@@ -233,6 +233,8 @@ void rkt_complete(struct rkt_transport *transport, struct rkt_sink *sink, uint64
     } else if (queue == RKT_READS) {
         event.kind = RKT_EVENT_READ;
         event.tag = (uint32_t)work_id;
+    } else if ((int32_t)((uint32_t)work_id - endpoint->sends_reported) <= 0) {
+        return; /* Soft-iWARP completes a send before the probe ahead of it. */
     } else {
         event.kind = RKT_EVENT_SENT;
         event.length = (uint32_t)work_id - endpoint->sends_reported;

@@ -126,7 +126,7 @@ enum rkt_event_kind {
     RKT_EVENT_REQUESTED, /* a new endpoint: post receives and accept it, or reject it */
     RKT_EVENT_CONNECTED,
     RKT_EVENT_CLOSED, /* the last event of every endpoint; answer with rkt_release() */
-    RKT_EVENT_NOTICE, /* no endpoint; rkt_notice_text(tag) explains it */
+    RKT_EVENT_NOTICE, /* of an endpoint, or with 0 of the card; see rkt_notice_text(tag) */
     RKT_EVENT_READ,   /* tag */
 };
 

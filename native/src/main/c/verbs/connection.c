@@ -278,7 +278,7 @@ static bool on_request(struct verbs_transport *verbs, const struct rdma_cm_event
     own->reads_in = at_most(event->param.conn.responder_resources, verbs->device.max_qp_rd_atom);
     own->reads_out = at_most(event->param.conn.initiator_depth, verbs->device.max_qp_init_rd_atom);
     rkt_emit(sink, (struct rkt_event){.kind = RKT_EVENT_REQUESTED, .endpoint = endpoint->id});
-    verbs_check_path(verbs, event->id, sink);
+    verbs_check_path(verbs, own, sink);
     return true;
 }
 

@@ -138,5 +138,7 @@ int verbs_pair(struct rkt_transport *base, struct rkt_endpoint *endpoint,
                         "same IP version as %s, and answer ARP or have a fixed entry (ip neigh).",
                         verbs_device_name(verbs), strerror(number), base->options.local_ip);
     }
+    as_verbs_endpoint(endpoint)->paired = true;
+    as_verbs_endpoint(endpoint)->gid_index = port.gid.gid_index;
     return 0;
 }

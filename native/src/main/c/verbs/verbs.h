@@ -54,8 +54,9 @@ struct verbs_transport {
     struct ibv_pd *pd;
     struct ibv_comp_channel *cq_channel;
     struct ibv_cq *cq;
-    uint16_t lid; /* these two as last seen, to tell which of the port's events concern us */
+    uint16_t lid; /* these three as last seen, to tell which of the port's events concern us */
     bool has_gid;
+    uint32_t gid_index;
     bool armed;
     /* What arming found, for the next drain. */
     struct ibv_wc early;
@@ -69,6 +70,8 @@ struct verbs_endpoint {
     bool unanswered;          /* a request that was neither accepted nor rejected */
     uint8_t reads_in;         /* the concurrent RDMA READs that the two ends agreed on */
     uint8_t reads_out;
+    bool paired; /* an inlet that has its peer, and so names our GID by this index */
+    uint32_t gid_index;
     uint32_t path_mtu;    /* in bytes; 0 on iWARP */
     uint32_t first_jumbo; /* the number of the first send that needs a jumbo frame, or 0 */
     /* What steers packets to an inlet, and must be undone before it is destroyed. */
@@ -114,7 +117,7 @@ int verbs_query_port(const struct verbs_transport *verbs, struct verbs_port *por
                      struct rkt_error *error);
 void verbs_remember_port(struct verbs_transport *verbs);
 void verbs_on_port_change(struct verbs_transport *verbs, struct rkt_sink *sink);
-void verbs_check_path(const struct verbs_transport *verbs, struct rdma_cm_id *request,
+void verbs_check_path(const struct verbs_transport *verbs, const struct verbs_endpoint *request,
                       struct rkt_sink *sink);
 
 /* ece.c */

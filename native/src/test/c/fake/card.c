@@ -101,12 +101,12 @@ static int fake_ibv_query_port(struct ibv_context *context, uint8_t port,
 /* A table as in a pod: holes, and then the address for RoCE v1 and for v2. */
 static int query_gid(struct ibv_context *context, uint32_t port, uint32_t index,
                      struct ibv_gid_entry *entry, uint32_t flags, size_t size) {
-    if (!card.has_gid || index < GID_INDEX - 1 || index > GID_INDEX) {
+    if (!card.has_gid || index < card.gid_index - 1 || index > card.gid_index) {
         return ENODATA;
     }
     *entry = (struct ibv_gid_entry){.gid_index = index,
-                                    .gid_type = index == GID_INDEX ? IBV_GID_TYPE_ROCE_V2
-                                                                   : IBV_GID_TYPE_ROCE_V1};
+                                    .gid_type = index == card.gid_index ? IBV_GID_TYPE_ROCE_V2
+                                                                        : IBV_GID_TYPE_ROCE_V1};
     memcpy(entry->gid.raw, GID, sizeof GID);
     return 0;
 }
@@ -322,6 +322,7 @@ int reset_card(void **state) {
                  .gid_tbl_len = 8,
                  .link_layer = IBV_LINK_LAYER_ETHERNET},
         .has_gid = true,
+        .gid_index = GID_INDEX,
         .path = {.path_mtu = IBV_MTU_1024},
     };
     provider = (struct verbs_context){

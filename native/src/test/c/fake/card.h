@@ -22,6 +22,7 @@ struct card {
     struct ibv_device device;
     struct ibv_port_attr port;
     bool has_gid;
+    uint32_t gid_index; /* of the one for RoCE v2 */
     int queue_pair_errno;
     int flow_errno;
     struct ibv_qp_attr path; /* what the peer's request or the route says */

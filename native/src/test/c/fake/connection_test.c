@@ -86,6 +86,21 @@ static void on_iwarp_a_probe_is_a_read_if_the_peer_allows_one(void **state) {
     assert_int_equal(card.sent.opcode, IBV_WR_RDMA_WRITE);
 }
 
+static void a_probe_that_a_send_has_overtaken_is_not_counted_again(void **state) {
+    (void)state;
+    open_transport();
+    uint32_t endpoint = accept_one();
+    post(endpoint, RKT_OP_PROBE, 0);
+    uint64_t probe = card.sent.wr_id;
+    post(endpoint, RKT_OP_SEND, 8);
+    finish_send(IBV_WC_SUCCESS);
+    assert_int_equal(events[0].length, 2);
+
+    raise_completion((struct ibv_wc){.wr_id = probe});
+
+    assert_int_equal(poll_events(events), 0);
+}
+
 static void the_connecting_side_reads_no_deeper_than_it_is_granted(void **state) {
     (void)state;
     options.read_depth = 4;
@@ -230,6 +245,7 @@ int run_connection_tests(void) {
         CARD_TEST(work_without_a_buffer_still_has_an_empty_entry),
         CARD_TEST(on_iwarp_a_probe_is_a_read_if_the_peer_allows_one),
         CARD_TEST(the_connecting_side_reads_no_deeper_than_it_is_granted),
+        CARD_TEST(a_probe_that_a_send_has_overtaken_is_not_counted_again),
         CARD_TEST(each_end_sends_in_its_own_traffic_class),
         CARD_TEST(without_a_traffic_class_a_peer_is_answered_in_its_own),
         CARD_TEST(a_request_with_a_larger_mtu_is_reported),

@@ -154,6 +154,23 @@ static void only_a_change_of_our_own_gid_is_reported(void **state) {
     }
 }
 
+static void a_gid_that_comes_back_elsewhere_ends_only_the_paired_inlets(void **state) {
+    (void)state;
+    open_transport();
+    uint32_t paired = (uint32_t)add(RKT_INLET_RC);
+    assert_true(add(RKT_INLET_RC) >= 0);
+    assert_int_equal(rkt_pair(transport, paired, &(struct rkt_queue_pair){.mtu = 1024}, &error), 0);
+    struct rkt_event events[4];
+    raise_card_event(IBV_EVENT_GID_CHANGE);
+    assert_int_equal(poll_events(events), 0);
+
+    card.gid_index += 2;
+    raise_card_event(IBV_EVENT_GID_CHANGE);
+
+    assert_int_equal(poll_events(events), 1);
+    assert_true(events[0].kind == RKT_EVENT_CLOSED && events[0].endpoint == paired);
+}
+
 static void a_new_lid_ends_what_peers_reach_by_the_old_one(void **state) {
     (void)state;
     card.port.lid = 4;
@@ -184,6 +201,7 @@ int run_inlet_tests(void) {
         CARD_TEST(an_inlet_is_in_the_partition_of_our_address),
         CARD_TEST(a_missing_type_is_named_with_the_driver),
         CARD_TEST(only_a_change_of_our_own_gid_is_reported),
+        CARD_TEST(a_gid_that_comes_back_elsewhere_ends_only_the_paired_inlets),
         CARD_TEST(a_new_lid_ends_what_peers_reach_by_the_old_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

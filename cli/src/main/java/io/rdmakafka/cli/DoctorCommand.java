@@ -15,6 +15,7 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -63,6 +64,8 @@ final class DoctorCommand implements Callable<Integer> {
       description = "With --to, the local address. Default: the route's.")
   @Nullable InetAddress from;
 
+  @Mixin TrafficClassOption trafficClass = new TrafficClassOption();
+
   @Option(names = "--secret-file", paramLabel = "FILE", description = SecretSource.HELP)
   @Nullable Path secretFile;
 
@@ -89,6 +92,7 @@ final class DoctorCommand implements Callable<Integer> {
       Usage.require(
           !targets.isEmpty() || (from == null && secretFile == null),
           "--from and --secret-file need --to.");
+      trafficClass.check();
       secret = SecretSource.find(secretFile, environment);
     } catch (IllegalArgumentException e) {
       throw new ParameterException(spec.commandLine(), e.getMessage());
@@ -96,7 +100,7 @@ final class DoctorCommand implements Callable<Integer> {
     TransportKind kind = Objects.requireNonNullElse(transport, TransportKind.VERBS);
     DoctorReport report = new DoctorReport(spec.commandLine().getOut(), json);
     if (!targets.isEmpty()) {
-      new RemoteCheck(targets, kind, from, secret).run().forEach(report::add);
+      new RemoteCheck(targets, kind, from, trafficClass.value, secret).run().forEach(report::add);
     } else if (config != null) {
       HostCheck.check(config, report::add);
     } else {

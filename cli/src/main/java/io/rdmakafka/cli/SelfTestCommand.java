@@ -143,8 +143,10 @@ final class SelfTestCommand implements Callable<Integer> {
   private void announce(InetSocketAddress at) {
     PrintWriter err = spec.commandLine().getErr();
     err.printf(
-        "Waiting. On the other host, run: rdma-kafka selftest --transport %s --to %s%n",
-        transport, Addresses.format(at));
+        "Waiting. On the other host, run: rdma-kafka selftest --transport %s --to %s%s%n",
+        transport,
+        Addresses.format(at),
+        trafficClass.value == 0 ? "" : " --traffic-class " + trafficClass.value);
     err.flush();
   }
 }

@@ -29,7 +29,7 @@ abstract class SoftRocePaths extends Cluster {
 
     assertThat(tap.awaitSuccess().lines())
         .containsExactly("watching", site.receiverIp() + " 106", site.senderIp() + " 32");
-    pipeline.awaitLog("traffic class is 32, and not 106", 1);
+    assertThat(pipeline.awaitLog("traffic class is 32, and not 106", 1)).contains(site.senderIp());
   }
 
   @Test

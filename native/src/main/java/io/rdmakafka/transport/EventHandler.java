@@ -32,4 +32,9 @@ public interface EventHandler {
 
   /** Something happened that an operator should hear of, such as a port going down. */
   default void onNotice(String text) {}
+
+  /**
+   * A request's MTU or traffic class does not suit this host. It comes after {@link #onRequest}.
+   */
+  default void onPathMismatch(Endpoint endpoint, String text) {}
 }

@@ -205,7 +205,14 @@ public final class Transport implements AutoCloseable {
         Endpoint endpoint = endpoint();
         handler.onClosed(endpoint, release(endpoint));
       }
-      case EventBatch.NOTICE -> handler.onNotice(events.fill(driver.noticeText(events.tag())));
+      case EventBatch.NOTICE -> {
+        String text = events.fill(driver.noticeText(events.tag()));
+        if (events.endpoint() == 0) {
+          handler.onNotice(text);
+        } else {
+          handler.onPathMismatch(endpoint(), text);
+        }
+      }
       default -> throw new AssertionError("Event kind " + events.kind());
     }
   }

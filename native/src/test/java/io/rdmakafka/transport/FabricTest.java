@@ -7,6 +7,7 @@ import io.rdmakafka.transport.TransportException.Reason;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
 import java.net.Socket;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -81,6 +82,20 @@ class FabricTest extends NativeContract {
 
     assertThat(server.messages).hasSize(fitting);
     assertThat(client.sent).isLessThanOrEqualTo(fitting);
+  }
+
+  @Test
+  void closingAWildcardListenerLeavesIpv6SocketsOnItsPortAlone() throws IOException {
+    replaceServer(new TransportOptions(kind, InetAddress.getByName("0.0.0.0")));
+    InetAddress other = InetAddress.getAllByName("::1")[0];
+    try (ServerSocket neighbour = new ServerSocket(address.getPort(), 1, other);
+        Socket from = new Socket(other, address.getPort());
+        Socket to = neighbour.accept()) {
+      close(server);
+      from.getOutputStream().write(7);
+
+      assertThat(to.getInputStream().read()).isEqualTo(7);
+    }
   }
 
   @ParameterizedTest

@@ -36,13 +36,17 @@ final class PathCheck implements EventHandler {
   }
 
   /** Empty if the worker lets nobody in, which other findings explain. */
-  static Optional<Finding> run(HostAndPort worker, @Nullable InetAddress from) {
+  static Optional<Finding> run(HostAndPort worker, @Nullable InetAddress from, int trafficClass) {
     try {
       InetSocketAddress peer = worker.resolve();
       InetAddress local = from != null ? from : Addresses.localAddressFor(peer);
-      PathCheck check = test(peer, local, false);
+      TransportOptions options =
+          new TransportOptions(TransportKind.VERBS, local)
+              .retryCount(RETRIES)
+              .trafficClass(trafficClass);
+      PathCheck check = test(peer, options, false);
       if (!check.smallArrived) {
-        check = test(peer, local, true);
+        check = test(peer, options, true);
       }
       return check.smallArrived ? Optional.of(check.finding(worker.toString())) : Optional.empty();
     } catch (TransportException e) {
@@ -50,10 +54,9 @@ final class PathCheck implements EventHandler {
     }
   }
 
-  private static PathCheck test(InetSocketAddress peer, InetAddress local, boolean asStream)
+  private static PathCheck test(InetSocketAddress peer, TransportOptions options, boolean asStream)
       throws TransportException {
-    try (Transport transport =
-        Transport.open(new TransportOptions(TransportKind.VERBS, local).retryCount(RETRIES))) {
+    try (Transport transport = Transport.open(options)) {
       PathCheck check = new PathCheck(transport.addRegion(LARGEST_MTU, Region.Access.SEND));
       transport.connect(peer, Greeting.ofPathTest(asStream));
       long start = System.nanoTime();
@@ -66,7 +69,14 @@ final class PathCheck implements EventHandler {
   }
 
   private Finding finding(String worker) {
-    if (end != null && end.reason() != Reason.UNREACHABLE) {
+    if (end != null && end.reason() == Reason.CLOSED_BY_PEER) {
+      return Finding.failure(
+              Check.MTU,
+              worker,
+              "It hung up before its card answered a full packet. If that happens again, large"
+                  + " packets probably do not reach it: compare the MTUs.")
+          .softened();
+    } else if (end != null && end.reason() != Reason.UNREACHABLE) {
       return Finding.ok(Check.MTU, worker, "Packets of this host's full RDMA MTU reach its card.");
     }
     return Finding.failure(

@@ -27,7 +27,11 @@ import org.jspecify.annotations.Nullable;
  * @param secret empty for none
  */
 public record RemoteCheck(
-    List<HostAndPort> workers, TransportKind transport, @Nullable InetAddress from, String secret) {
+    List<HostAndPort> workers,
+    TransportKind transport,
+    @Nullable InetAddress from,
+    int trafficClass,
+    String secret) {
   private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
   public List<Finding> run() throws InterruptedException {
@@ -35,7 +39,7 @@ public record RemoteCheck(
     findings.add(connectStream());
     List<Finding> judged = new ArrayList<>(RemoteVerdict.of(findings));
     if (transport == TransportKind.VERBS && judged.stream().noneMatch(Finding::isFailure)) {
-      workers.forEach(worker -> PathCheck.run(worker, from).ifPresent(judged::add));
+      workers.forEach(worker -> PathCheck.run(worker, from, trafficClass).ifPresent(judged::add));
     }
     return judged;
   }
@@ -44,7 +48,9 @@ public record RemoteCheck(
     try {
       InetSocketAddress peer = worker.resolve();
       InetAddress local = from != null ? from : Addresses.localAddressFor(peer);
-      PlainSender.connect(new TransportOptions(transport, local), peer, 1, TIMEOUT).close();
+      PlainSender.connect(
+              new TransportOptions(transport, local).trafficClass(trafficClass), peer, 1, TIMEOUT)
+          .close();
       return Finding.ok(
           Check.PLAIN,
           worker.toString(),
@@ -59,6 +65,7 @@ public record RemoteCheck(
     SenderBuilder builder =
         StreamSender.builder(Greeting.DOCTOR_STREAM, all)
             .transport(transport)
+            .trafficClass(trafficClass)
             .connectTimeout(TIMEOUT)
             .progressTimeout(TIMEOUT)
             .retryTimeout(Duration.ZERO)

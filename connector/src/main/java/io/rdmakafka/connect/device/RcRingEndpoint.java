@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  * frame is copied, nothing is overwritten too soon.
  *
  * <p>A device whose ring differs from ours can overwrite a frame, and only a later frame shows it.
- * So a copy is passed on once the frames that had ended by then have all been checked.
+ * So a copy without a checksum is passed on once the frames that had ended by then have all been
+ * checked.
  */
 final class RcRingEndpoint extends RingEndpoint {
   /** Oldest first. */
@@ -69,7 +70,11 @@ final class RcRingEndpoint extends RingEndpoint {
       stopFor(drop);
     } else {
       mark(ringSlot, copy.frame().length());
-      unconfirmed.add(copy);
+      if (layout.checksumField() != null) {
+        passOn(copy);
+      } else {
+        unconfirmed.add(copy);
+      }
     }
   }
 

@@ -175,6 +175,11 @@ final class EventDispatcher implements EventHandler {
     log.notice(text);
   }
 
+  @Override
+  public void onPathMismatch(Endpoint endpoint, String text) {
+    log.pathMismatch(endpoint.toString(), text);
+  }
+
   /**
    * Accepts the waiting senders that there is room for. Returns true to be called again at once.
    *

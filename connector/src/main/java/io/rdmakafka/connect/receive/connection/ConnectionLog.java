@@ -22,6 +22,7 @@ public final class ConnectionLog {
   private final MetricRegistry metrics;
   private final LogThrottle refused = new LogThrottle();
   private final LogThrottle dropped = new LogThrottle();
+  private final LogThrottle mismatches = new LogThrottle();
   private final LogThrottle notices = new LogThrottle();
 
   public ConnectionLog(ConnectionOptions options, BufferPool pool, MetricRegistry metrics) {
@@ -72,6 +73,12 @@ public final class ConnectionLog {
     metrics.count(Metric.DEVICE_NOTICES_TOTAL);
     if (notices.countAndShouldLog()) {
       log.warn("{} Notices so far: {}.", text, notices.total());
+    }
+  }
+
+  public void pathMismatch(String sender, String text) {
+    if (mismatches.countAndShouldLog()) {
+      log.warn("Sender {} does not match this host. {}", sender, text);
     }
   }
 
