@@ -114,7 +114,18 @@ static void report(struct rkt_transport *base, const struct ibv_wc *completion,
                  has_immediate ? &immediate : NULL);
 }
 
+/*
+ * A ring frame's copy counts as whole if a later poll shows no overwrite, so its loads must come
+ * first. On Arm, Java's fences order loads only as other cores see them, and the card is no core.
+ */
+static void finish_loads(void) {
+#ifdef __aarch64__
+    __asm__ volatile("dmb oshld" ::: "memory");
+#endif
+}
+
 static int poll_queue(struct verbs_transport *verbs, struct ibv_wc *completions, int wanted) {
+    finish_loads();
     int count = ibv_poll_cq(verbs->cq, wanted, completions);
     if (count < 0) {
         verbs_fail_cq(verbs, "cannot be read");
