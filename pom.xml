@@ -161,6 +161,48 @@
           </configuration>
         </plugin>
         <plugin>
+          <artifactId>maven-source-plugin</artifactId>
+          <version>3.3.1</version>
+          <executions>
+            <execution>
+              <goals>
+                <goal>jar-no-fork</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.11.2</version>
+          <configuration>
+            <sourceFileIncludes>
+              <include>io/rdmakafka/sender/*.java</include>
+              <include>io/rdmakafka/transport/*.java</include>
+            </sourceFileIncludes>
+            <!-- A name that says it all needs no comment. -->
+            <doclint>all,-missing</doclint>
+            <detectOfflineLinks>false</detectOfflineLinks>
+            <quiet>true</quiet>
+            <notimestamp>true</notimestamp>
+            <bottom>${project.artifactId} ${project.version}</bottom>
+            <additionalJOptions>
+              <option>-J-XX:+UseSerialGC</option>
+              <option>-J-XX:TieredStopAtLevel=1</option>
+            </additionalJOptions>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>jar</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-install-plugin</artifactId>
+          <version>3.1.4</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-assembly-plugin</artifactId>
           <version>3.7.1</version>
         </plugin>
@@ -201,11 +243,24 @@
   </build>
 
   <profiles>
-    <!-- Formatting, Error Prone on all code, and NullAway on all but the tests. -->
+    <!-- With no tests compiled, `mvn install` must not boot the guest to run them. -->
+    <profile>
+      <id>no-tests</id>
+      <activation>
+        <property>
+          <name>maven.test.skip</name>
+        </property>
+      </activation>
+      <properties>
+        <skipTests>${maven.test.skip}</skipTests>
+      </properties>
+    </profile>
+    <!-- Formatting, Error Prone on all code, NullAway on all but the tests, and Javadoc's warnings. -->
     <profile>
       <id>lint</id>
       <properties>
         <error-prone>-Xplugin:ErrorProne -XepOpt:NullAway:AnnotatedPackages=io.rdmakafka</error-prone>
+        <maven.javadoc.failOnWarnings>true</maven.javadoc.failOnWarnings>
       </properties>
       <build>
         <plugins>

@@ -124,6 +124,9 @@
             </goals>
             <configuration>
               <appendAssemblyId>false</appendAssemblyId>
+              <filters>
+                <filter>${root.dir}/native/target/classes/io/rdmakafka/transport/platforms.properties</filter>
+              </filters>
               <descriptors>
                 <descriptor>src/assembly/plugin.xml</descriptor>
               </descriptors>

@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.16)
 project(rkt C)
 
 option(RKT_CHECKS "Treat warnings as errors, and build the tests under ASan and UBSan" OFF)
+option(RKT_TESTS "Build the tests, without those sanitizers" OFF)
 set(RKT_JAVA_HOME "" CACHE PATH "The JDK to build the JNI library against; empty builds none")
 
 set(CMAKE_C_STANDARD 11)
@@ -43,13 +44,16 @@ if(RKT_JAVA_HOME)
     ${RKT_JAVA_HOME}/include ${RKT_JAVA_HOME}/include/linux)
   target_link_libraries(rdmakafka_jni PRIVATE rkt)
   target_link_options(rdmakafka_jni PRIVATE LINKER:-z,relro,-z,now,-z,noexecstack)
+  if(NOT RKT_CHECKS)
+    target_compile_options(rkt PUBLIC -include ${PROJECT_SOURCE_DIR}/src/main/c/jni/old_glibc.h)
+  endif()
 
   # The Java tests run it, here and in integration-tests.
   add_executable(fabric_peer EXCLUDE_FROM_ALL src/test/c/peer/main.c src/test/c/peer/operations.c)
   target_link_libraries(fabric_peer PRIVATE fabric)
 endif()
 
-if(RKT_CHECKS)
+if(RKT_CHECKS OR RKT_TESTS)
   file(GLOB fake_card CONFIGURE_DEPENDS src/test/c/fake/*.c)
   add_executable(fake_card_test ${fake_card})
   target_include_directories(fake_card_test PRIVATE src/main/c)

@@ -23,7 +23,17 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <!-- Otherwise the jar would keep a native library that is no longer built. -->
+          <forceCreation>true</forceCreation>
+        </configuration>
         <executions>
           <execution>
             <goals>
@@ -45,23 +55,6 @@
         <artifactId>exec-maven-plugin</artifactId>
         <executions>
           <execution>
-            <id>configure-c</id>
-            <phase>compile</phase>
-            <goals>
-              <goal>exec</goal>
-            </goals>
-            <configuration>
-              <executable>cmake</executable>
-              <arguments>
-                <argument>-S${project.basedir}</argument>
-                <argument>-B${project.build.directory}/cmake</argument>
-                <argument>-DCMAKE_BUILD_TYPE=Release</argument>
-                <argument>-DRKT_JAVA_HOME=${java.home}</argument>
-                <argument>-DCMAKE_LIBRARY_OUTPUT_DIRECTORY=${project.build.outputDirectory}/io/rdmakafka/transport/linux-${os.arch}</argument>
-              </arguments>
-            </configuration>
-          </execution>
-          <execution>
             <id>compile-c</id>
             <phase>compile</phase>
             <goals>
@@ -70,9 +63,12 @@
             <configuration>
               <executable>cmake</executable>
               <arguments>
-                <argument>--build</argument>
-                <argument>${project.build.directory}/cmake</argument>
-                <argument>--parallel</argument>
+                <argument>-DJAVA_HOME=${java.home}</argument>
+                <argument>-DHOST=${os.arch}</argument>
+                <argument>-DBUILD=${project.build.directory}</argument>
+                <argument>-DOUTPUT=${project.build.outputDirectory}/io/rdmakafka/transport</argument>
+                <argument>-P</argument>
+                <argument>${project.basedir}/cmake/build-jni.cmake</argument>
               </arguments>
             </configuration>
           </execution>
@@ -89,6 +85,30 @@
                 <argument>${project.build.directory}/cmake</argument>
                 <argument>--target</argument>
                 <argument>fabric_peer</argument>
+              </arguments>
+            </configuration>
+          </execution>
+          <!-- In no phase: scripts/lib/arm-checks.sh runs it by name, and gives it an aarch64 Java. -->
+          <execution>
+            <id>test-on-arm</id>
+            <configuration>
+              <executable>qemu-aarch64</executable>
+              <classpathScope>test</classpathScope>
+              <arguments>
+                <argument>${arm.java}</argument>
+                <argument>-XX:TieredStopAtLevel=1</argument>
+                <argument>-XX:+UseSerialGC</argument>
+                <argument>-Djunit.jupiter.execution.timeout.default=3m</argument>
+                <argument>-classpath</argument>
+                <classpath/>
+                <argument>org.junit.platform.console.ConsoleLauncher</argument>
+                <argument>execute</argument>
+                <argument>--select-class=io.rdmakafka.transport.FabricTest</argument>
+                <argument>--select-class=io.rdmakafka.transport.FabricBytesTest</argument>
+                <argument>--fail-if-no-tests</argument>
+                <argument>--disable-banner</argument>
+                <argument>--disable-ansi-colors</argument>
+                <argument>--details=summary</argument>
               </arguments>
             </configuration>
           </execution>

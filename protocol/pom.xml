@@ -11,4 +11,13 @@
 
   <artifactId>rdma-kafka-protocol</artifactId>
   <description>The stream protocol's frames and state machines. No I/O, threads or clocks.</description>
+
+  <!-- The sender brings this along. It has no public package, and so no Javadoc. -->
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -56,6 +56,15 @@ require_build_packages() {
   export JAVA_HOME
 }
 
+# With it, the jars carry the native library for both x86-64 and 64-bit Arm.
+require_cross_compiler() {
+  if [[ $(uname -m) == aarch64 ]]; then
+    require_packages gcc-x86-64-linux-gnu libc6-dev-amd64-cross
+  else
+    require_packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+  fi
+}
+
 require_c_library_packages() {
   require_packages libssl-dev zlib1g-dev librdkafka-dev
 }

@@ -18,6 +18,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What the build hands to users. */
 class PackagingIT {
@@ -68,24 +70,67 @@ class PackagingIT {
     }
   }
 
-  @Test
-  void theNativeLibraryNeedsOnlyGlibcAndNoNewerThan234() throws IOException {
+  /** It fails after a build without the cross compiler, which scripts/test installs. */
+  @ParameterizedTest
+  @CsvSource({"amd64, X86-64, 4096", "aarch64, AArch64, 65536"})
+  void eachNativeLibraryIsShippedAndNeedsOnlyAnOldGlibc(
+      String processor, String machine, int largestPage) throws IOException {
+    String name = "io/rdmakafka/transport/linux-" + processor + "/librdmakafka_jni.so";
     Path library = folder.resolve("library");
-    try (FileSystem jar = FileSystems.newFileSystem(Project.CLI_JAR)) {
-      Files.copy(
-          jar.getPath(
-              "io/rdmakafka/transport/linux-" + System.getProperty("os.arch"),
-              "librdmakafka_jni.so"),
-          library);
+    try (FileSystem cli = FileSystems.newFileSystem(Project.CLI_JAR);
+        FileSystem zip = FileSystems.newFileSystem(Project.pluginZip())) {
+      Files.copy(cli.getPath(name), library);
+      Path plugin = list(zip.getPath("/")).get(0);
+      Path transport =
+          list(plugin.resolve("lib")).stream()
+              .filter(jar -> jar.toString().contains("/rdma-transport-"))
+              .findAny()
+              .orElseThrow();
+      try (FileSystem jar = FileSystems.newFileSystem(transport)) {
+        assertThat(Files.readAllBytes(jar.getPath(name))).isEqualTo(Files.readAllBytes(library));
+      }
+      assertThat(plugin.resolve("manifest.json")).content().contains("linux-" + processor);
     }
-    String headers = run("objdump", "-p", library.toString());
+    String headers = run("env", "LC_ALL=C", "readelf", "-hldVW", library.toString());
 
-    assertThat(find("NEEDED +(\\S+)", headers))
+    assertThat(headers).containsPattern("Machine: .*" + machine);
+    assertThat(find("Shared library: \\[(\\S+)]", headers))
         .isNotEmpty()
-        .allMatch(name -> name.matches("(libc|libdl|libpthread|ld-linux).*"));
+        .allMatch(needed -> needed.matches("(libc|libdl|libpthread|ld-linux).*"));
     assertThat(find("GLIBC_2\\.(\\d+)", headers))
         .isNotEmpty()
-        .allMatch(minor -> Integer.parseInt(minor) <= 34);
+        .allMatch(minor -> Integer.parseInt(minor) <= 31);
+    assertThat(find("(?m)^ +LOAD .* (0x\\w+)$", headers))
+        .isNotEmpty()
+        .allMatch(alignment -> Integer.decode(alignment) >= largestPage);
+  }
+
+  @Test
+  void aBuildWithoutAWorkingCrossCompilerSaysSoAndKeepsNoEarlierLibrary() throws IOException {
+    String host = System.getProperty("os.arch");
+    String other = host.equals("amd64") ? "aarch64" : "amd64";
+    Path output = folder.resolve("output");
+    Files.createFile(
+        Files.createDirectories(output.resolve("linux-" + other)).resolve("librdmakafka_jni.so"));
+    Files.createSymbolicLink(
+        folder.resolve(other.replace("amd64", "x86_64") + "-linux-gnu-gcc"), Path.of("/bin/false"));
+
+    String said =
+        run(
+            "env",
+            "PATH=" + folder + ":" + System.getenv("PATH"),
+            "cmake",
+            "-DJAVA_HOME=" + System.getProperty("java.home"),
+            "-DHOST=" + host,
+            "-DBUILD=" + folder,
+            "-DOUTPUT=" + output,
+            "-P",
+            Project.ROOT.resolve("native/cmake/build-jni.cmake").toString());
+
+    assertThat(said).contains("will not run on linux-" + other, "install gcc-");
+    assertThat(output.resolve("linux-" + host + "/librdmakafka_jni.so")).isNotEmptyFile();
+    assertThat(output.resolve("linux-" + other)).doesNotExist();
+    assertThat(output.resolve("platforms.properties")).hasContent("native.platforms=linux-" + host);
   }
 
   @Test

@@ -7,6 +7,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Properties;
 
 /** Loads our JNI library out of the jar. */
 final class NativeLibrary {
@@ -28,8 +29,8 @@ final class NativeLibrary {
     if (NativeLibrary.class.getResource(resource) == null) {
       throw new TransportException(
           Reason.NO_LIBRARY,
-          "This build has no native library for %s. Use one that was built on Linux, on this kind of processor."
-              .formatted(platform));
+          "This build has no native library for %s, which is what this Java runs on. It was built for %s. Build it on Linux, either on this kind of processor or with a cross compiler for it, as docs/install.md describes."
+              .formatted(platform, builtPlatforms()));
     }
     Path folder =
         Path.of(System.getProperty(FOLDER_PROPERTY, System.getProperty("java.io.tmpdir")));
@@ -42,6 +43,18 @@ final class NativeLibrary {
               .formatted(folder, e, FOLDER_PROPERTY));
     }
     loaded = true;
+  }
+
+  private static String builtPlatforms() {
+    Properties build = new Properties();
+    try (InputStream in = NativeLibrary.class.getResourceAsStream("platforms.properties")) {
+      if (in != null) {
+        build.load(in);
+      }
+    } catch (IOException e) {
+      return "platforms whose list cannot be read (" + e + ")";
+    }
+    return build.getProperty("native.platforms", "no platform");
   }
 
   /** Each copy has a name of its own, since the JVM lets only one class loader load a path. */

@@ -18,6 +18,8 @@ class LoadingTest {
   /** Opens a transport, and then makes compiled code raise the SIGSEGV that the JVM relies on. */
   static final class Child {
     public static void main(String[] args) {
+      System.setProperty(
+          "os.arch", System.getenv().getOrDefault("PROCESSOR", System.getProperty("os.arch")));
       try {
         Transport.open(
                 new TransportOptions(
@@ -90,6 +92,15 @@ class LoadingTest {
         .contains("NO_LIBRARY", "Install libfabric1");
     assertThat(runChild(TransportKind.VERBS, folder, environment))
         .containsAnyOf("NO_DEVICE", "BAD_ADDRESS");
+  }
+
+  @Test
+  void anotherProcessorIsNamedBesideThoseOfTheBuild() throws IOException {
+    assertThat(runChild(TransportKind.FABRIC, folder, Map.of("PROCESSOR", "riscv64")))
+        .contains(
+            "NO_LIBRARY",
+            "no native library for linux-riscv64",
+            "built for linux-" + System.getProperty("os.arch"));
   }
 
   @Test
