@@ -1,7 +1,7 @@
 # A Connect worker with the plugin and the command. Build it from the root of the checkout, after
 # `mvn package`. See docs/deployment.md.
 ARG KAFKA_IMAGE=apache/kafka:4.4.0
-# Apache's image is Alpine, and the plugin needs glibc. This one's must be as new as the build host's.
+# Apache's image is Alpine, and the plugin needs glibc.
 ARG BASE_IMAGE=debian:trixie-slim
 
 FROM ${KAFKA_IMAGE} AS kafka
