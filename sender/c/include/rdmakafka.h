@@ -156,8 +156,8 @@ struct rdmakafka_report {
 
 /*
  * Takes the oldest report. Reports cover each record once, in order. Reading them is optional: once
- * 256 wait, later ones merge into one of RDMAKAFKA_UNKNOWN. After a sender has given up, the last
- * covers what had not settled.
+ * max.reports wait, 256 by default, later ones merge into one of RDMAKAFKA_UNKNOWN. After a sender
+ * has given up, the last covers what had not settled.
  */
 int rdmakafka_poll(rdmakafka_sender *sender, int timeout_ms, struct rdmakafka_report *report);
 

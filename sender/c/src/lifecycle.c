@@ -1,11 +1,13 @@
 /* Opening and closing a sender, with its thread and its memory. */
+#include "lifecycle.h"
+
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/random.h>
 
 #include "clock.h"
+#include "log_memory.h"
 #include "sender.h"
 
 const char *rdmakafka_version(void) { return RDMAKAFKA_VERSION; }
@@ -38,15 +40,11 @@ static int start_thread(struct rdmakafka_sender *sender) {
 }
 
 static int map_log(struct accumulator *accumulator, size_t size) {
-    uint8_t *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED) {
+    uint8_t *memory = log_memory_map(size);
+    if (memory == NULL) {
         return fail(ENOMEM, "Cannot map memory=%zu: %s. Lower it.", size, strerror(errno));
     }
-    /* A copy on write, for a child process, would part these pages from the card. */
-    madvise(memory, size, MADV_DONTFORK);
-    accumulator->stream.log = (struct record_log){.memory = memory, .capacity = size};
-    accumulator->regions[LOG_REGION] =
-        (struct region){.state = REGION_READY, .start = memory, .size = size};
+    log_memory_replace(accumulator, memory, size);
     return 0;
 }
 
@@ -65,11 +63,22 @@ static bool has_started(const struct rdmakafka_sender *sender, uint64_t unused) 
     return sender->accumulator.started;
 }
 
-static int await_start(struct rdmakafka_sender *sender, int timeout_ms) {
+static int await_start(struct rdmakafka_sender *sender, int timeout_ms,
+                       const struct cancellation *cancellation) {
     struct accumulator *accumulator = &sender->accumulator;
+    int64_t deadline = deadline_after(timeout_ms);
     lock(accumulator);
+    while (cancellation != NULL &&
+           !sender_await(sender, has_started, 0, earlier(deadline, deadline_after(100))) &&
+           accumulator->failure == 0 && clock_now() < deadline) {
+        unlock(accumulator);
+        if (cancellation->is_requested(cancellation->argument)) {
+            return fail(ECANCELED, "The open was cancelled.");
+        }
+        lock(accumulator);
+    }
     int code = 0;
-    if (!sender_await(sender, has_started, 0, deadline_after(timeout_ms))) {
+    if (!sender_await(sender, has_started, 0, deadline)) {
         code = accumulator->failure != 0
                    ? accumulator_check(accumulator)
                    : fail(ETIMEDOUT, "No task let the sender in within %d ms. %s", timeout_ms,
@@ -87,6 +96,7 @@ int sender_init(struct rdmakafka_sender *sender) {
     int code = number == 0 ? make_identity(&accumulator->stream.identity, &sender->settings)
                            : fail(ENOMEM, "Cannot open a descriptor: %s. Raise ulimit -n.",
                                   strerror(number));
+    accumulator->stream.reports.limit = (size_t)sender->settings.max_reports;
     sender_loop_init(&sender->loop, &sender->settings, accumulator, &sender->poller);
     return code != 0 ? code : map_log(accumulator, (size_t)sender->settings.memory);
 }
@@ -104,18 +114,17 @@ static void stop(struct rdmakafka_sender *sender) {
 }
 
 static void destroy(struct rdmakafka_sender *sender) {
-    const struct record_log *log = &sender->accumulator.stream.log;
-    if (log->memory != NULL) {
-        munmap(log->memory, log->capacity);
-    }
+    log_memory_replace(&sender->accumulator, NULL, 0);
+    reports_destroy(&sender->accumulator.stream.reports);
     accumulator_destroy(&sender->accumulator);
     poller_close(&sender->poller);
     explicit_bzero(sender->settings.secret, sizeof sender->settings.secret);
     free(sender);
 }
 
-int rdmakafka_open(const char *stream, const char *workers, const char *const *settings,
-                   int timeout_ms, rdmakafka_sender **result) {
+int sender_open(const char *stream, const char *workers, const char *const *settings,
+                int timeout_ms, const struct cancellation *cancellation,
+                rdmakafka_sender **result) {
     if (result == NULL) {
         return fail(EINVAL, "rdmakafka_open() needs a place for the sender.");
     }
@@ -133,13 +142,18 @@ int rdmakafka_open(const char *stream, const char *workers, const char *const *s
     if (code == 0 && sender->settings.thread) {
         code = start_thread(sender);
     }
-    if (code != 0 || (code = await_start(sender, timeout_ms)) != 0) {
+    if (code != 0 || (code = await_start(sender, timeout_ms, cancellation)) != 0) {
         stop(sender);
         destroy(sender);
         return code;
     }
     *result = sender;
     return 0;
+}
+
+int rdmakafka_open(const char *stream, const char *workers, const char *const *settings,
+                   int timeout_ms, rdmakafka_sender **result) {
+    return sender_open(stream, workers, settings, timeout_ms, NULL, result);
 }
 
 int rdmakafka_close(rdmakafka_sender *sender, int timeout_ms, uint64_t *outstanding) {

@@ -2,8 +2,10 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <sys/mman.h>
 
 #include "clock.h"
+#include "log_memory.h"
 #include "resolve.h"
 
 void sender_loop_init(struct sender_loop *loop, const struct settings *settings,
@@ -166,11 +168,37 @@ static void on_welcome(struct sender_loop *loop) {
     publish_problems(loop);
 }
 
+/*
+ * Exposes a larger log, halving its size until the host allows it. Returns false if the log stays
+ * as it was. Only for before the open returns, when there are no records and no other regions.
+ */
+static bool expose_larger_log(struct sender_loop *loop) {
+    struct accumulator *accumulator = loop->accumulator;
+    const struct stream_state *stream = &accumulator->stream;
+    for (size_t size = log_memory_wanted(stream->max_record_bytes); size > stream->log.capacity;
+         size /= 2) {
+        uint8_t *memory = log_memory_map(size);
+        if (memory == NULL) {
+            continue;
+        }
+        struct rkt_error error;
+        if (connection_expose(loop->connection, LOG_REGION, memory, size, &error) == 0) {
+            lock(accumulator);
+            log_memory_replace(accumulator, memory, size);
+            unlock(accumulator);
+            return true;
+        }
+        munmap(memory, size);
+    }
+    return false;
+}
+
 /* Pinning is slow, so it waits until a task has let the sender in. */
 static int start_sending(struct sender_loop *loop, struct rkt_error *error) {
     struct accumulator *accumulator = loop->accumulator;
     loop->last_local = loop->connection->local;
-    if (connection_expose_all(loop->connection, error) < 0) {
+    bool exposed = loop->settings->auto_memory && !accumulator->started && expose_larger_log(loop);
+    if (!exposed && connection_expose_all(loop->connection, error) < 0) {
         return -1;
     }
     lock(accumulator);

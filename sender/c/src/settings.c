@@ -6,8 +6,9 @@
 #include <strings.h>
 
 #include "error.h"
+#include "reports.h"
 
-/* Exactly one of text, flag and number is set. */
+/* Exactly one of text, flag and number is set. A number with `automatic` may also be "auto". */
 struct setting {
     const char *name;
     char *text;
@@ -15,6 +16,7 @@ struct setting {
     bool *flag;
     const char *words[2]; /* for false and for true */
     int64_t *number;
+    bool *automatic;
     int64_t least;
     int64_t most;
 };
@@ -29,6 +31,12 @@ static bool parse_number(const char *text, const char *end, int64_t least, int64
 
 static int assign(const struct setting *setting, const char *value) {
     size_t length = strlen(value);
+    if (setting->automatic != NULL) {
+        *setting->automatic = strcasecmp(value, "auto") == 0;
+        if (*setting->automatic) {
+            return 0;
+        }
+    }
     if (setting->text != NULL) {
         if (length == 0 || length >= setting->capacity) {
             return fail(EINVAL, "%s takes 1 to %zu bytes, not %zu.", setting->name,
@@ -57,7 +65,9 @@ static int apply(struct settings *to, const char *text) {
         {"label", .text = to->label, .capacity = sizeof to->label},
         {"resume", .flag = &to->resume, .words = {"false", "true"}},
         {"thread", .flag = &to->thread, .words = {"false", "true"}},
-        {"memory", .number = &to->memory, .least = 4096, .most = INT64_C(1) << 40},
+        {"memory", .number = &to->memory, .automatic = &to->auto_memory, .least = 4096,
+         .most = INT64_C(1) << 40},
+        {"max.reports", .number = &to->max_reports, .least = MAX_REPORTS, .most = INT32_MAX},
         {"linger.ms", .number = &to->linger_ms, .most = INT32_MAX},
         {"connect.timeout.ms", .number = &to->connect_timeout_ms, .least = 1, .most = INT32_MAX},
         {"progress.timeout.ms", .number = &to->progress_timeout_ms, .least = 1, .most = INT32_MAX},
@@ -121,6 +131,7 @@ int read_settings(struct settings *settings, const char *stream, const char *wor
     *settings = (struct settings){
         .thread = true,
         .memory = 4 << 20, /* within the usual locked-memory limit of 8 MiB */
+        .max_reports = MAX_REPORTS,
         .linger_ms = 1,
         .connect_timeout_ms = 10000,
         .progress_timeout_ms = 30000,

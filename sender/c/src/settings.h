@@ -23,7 +23,9 @@ struct settings {
     bool fabric;
     bool resume;
     bool thread;
+    bool auto_memory; /* `memory` is then the least */
     int64_t memory;
+    int64_t max_reports;
     int64_t linger_ms;
     int64_t connect_timeout_ms;
     int64_t progress_timeout_ms;

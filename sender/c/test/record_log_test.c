@@ -125,10 +125,33 @@ static void unread_reports_merge_but_the_counts_stay_exact(void **state) {
     assert_int_equal(report.outcome, RDMAKAFKA_UNKNOWN);
 }
 
+static void reports_stay_apart_up_to_a_raised_limit(void **state) {
+    (void)state;
+    static struct reports reports = {.limit = 1000};
+    struct rdmakafka_report report = {0};
+    for (uint64_t number = 1; number <= 2000; number++) {
+        reports_add(&reports, number, number, number % 2 ? RDMAKAFKA_DROPPED : RDMAKAFKA_REFUSED,
+                    bytes_of_text("No."));
+        if (number <= 100) { /* so that the queue has wrapped when it grows */
+            assert_true(reports_take(&reports, &report));
+        }
+    }
+    for (uint64_t number = 101; number < 1100; number++) {
+        assert_true(reports_take(&reports, &report));
+        assert_int_equal(report.first, number);
+        assert_int_equal(report.last, number);
+    }
+    assert_true(reports_take(&reports, &report));
+    assert_int_equal(report.last, 2000);
+    assert_int_equal(report.outcome, RDMAKAFKA_UNKNOWN);
+    reports_destroy(&reports);
+}
+
 int run_record_log_tests(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(records_come_out_whole_in_any_order_of_events),
         cmocka_unit_test(unread_reports_merge_but_the_counts_stay_exact),
+        cmocka_unit_test(reports_stay_apart_up_to_a_raised_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
