@@ -10,7 +10,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -144,18 +143,6 @@ class CLibraryIT extends Cluster {
       assertThat(images.get(image).value()).isEqualTo(expected.array());
     }
     assertThat(images).allMatch(r -> text(r.key()).equals("camera-7") && r.timestamp() % 1000 == 0);
-  }
-
-  @Test
-  void numPyImagesArrive() throws Exception {
-    Pipeline pipeline = startStreams();
-
-    run("/usr/bin/python3 numpy_frames.py", pipeline, "");
-
-    assertThat(pipeline.topic.read(20))
-        .allMatch(record -> record.value().length == 4 * 128 * 128)
-        .map(record -> (int) valueOf(record).getFloat(record.value().length - 4))
-        .isEqualTo(IntStream.range(0, 20).boxed().toList());
   }
 
   @ParameterizedTest

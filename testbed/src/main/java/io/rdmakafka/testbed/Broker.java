@@ -99,6 +99,13 @@ public final class Broker implements AutoCloseable {
     return new Topic(address(), name, partitions);
   }
 
+  /** Creates one partition that takes records as large as the connector's own topics would. */
+  public Topic createTopicFor(String name, Map<String, String> connectorConfig)
+      throws IOException, InterruptedException {
+    String limit = connectorConfig.get("topic.creation.default.max.message.bytes");
+    return createTopic(name, 1, limit == null ? Map.of() : Map.of("max.message.bytes", limit));
+  }
+
   public void deleteTopic(Topic topic) throws IOException, InterruptedException {
     await(admin.deleteTopics(List.of(topic.name())).all());
   }

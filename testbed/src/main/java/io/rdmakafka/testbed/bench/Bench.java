@@ -40,6 +40,7 @@ public final class Bench implements Callable<Integer> {
     TRANSACTIONS,
     JAVA,
     C,
+    PYTHON,
     LATENCY,
     TRANSPORT,
     WORKER,
@@ -58,8 +59,8 @@ public final class Bench implements Callable<Integer> {
       split = ",",
       paramLabel = "MEASURE",
       description =
-          "Some of: streams, plain, journal, formats, command, transactions, java, c, latency,"
-              + " transport, worker, scale, soak, idle, offsets.")
+          "Some of: streams, plain, journal, formats, command, transactions, java, c, python,"
+              + " latency, transport, worker, scale, soak, idle, offsets.")
   Set<Measure> measures = EnumSet.noneOf(Measure.class);
 
   @Option(
@@ -148,6 +149,7 @@ public final class Bench implements Callable<Integer> {
           }
           case JAVA -> new JavaSender(runner, rounds).cost();
           case C -> new CSender(runner, rounds).cost();
+          case PYTHON -> new PythonSender(runner, rounds, testbed.folder()).compare();
           case LATENCY -> new JavaSender(runner, rounds).latency();
           case TRANSPORT -> new TransportRate(site, runner.machine(), rounds).compare();
           case WORKER -> new WorkerCost(runner, rounds, jvm).underLoad();

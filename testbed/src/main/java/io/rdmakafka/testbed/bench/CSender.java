@@ -14,7 +14,7 @@ import java.util.List;
 /** The CPU time that a C program spends on a record, with our library and with librdkafka. */
 record CSender(LoadRunner runner, Rounds rounds) {
   /** In order and from all replicas, as ours are, with the same memory and in its cheapest way. */
-  private static final List<String> LIBRDKAFKA =
+  static final List<String> LIBRDKAFKA =
       List.of(
           "acks=all",
           "enable.idempotence=true",

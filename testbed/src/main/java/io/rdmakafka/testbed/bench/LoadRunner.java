@@ -140,9 +140,7 @@ record LoadRunner(Broker broker, Site site, Machine machine, Worker worker) {
   }
 
   Topic createTopic(Setup setup) throws IOException, InterruptedException {
-    String limit = setup.config().get("topic.creation.default.max.message.bytes");
-    return broker.createTopic(
-        setup.name(), 1, limit == null ? Map.of() : Map.of("max.message.bytes", limit));
+    return broker.createTopicFor(setup.name(), setup.config());
   }
 
   /** Leaves out the first fifth of the records, in which connections and compilers warm up. */

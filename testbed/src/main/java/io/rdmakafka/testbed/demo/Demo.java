@@ -124,7 +124,7 @@ public final class Demo implements Callable<Integer> {
         "Starting a Connect worker from config/%s%s.%n",
         workerFile, softRoce ? ", which takes about a minute under emulation" : "");
     Worker worker = testbed.startWorker(site.machine(), new Worker.Launch(workerFile, false));
-    try (Topic topic = testbed.broker().createTopic(topicName, 1)) {
+    try (Topic topic = testbed.broker().createTopicFor(topicName, config)) {
       System.out.printf(
           "Posting %s, to listen on %s:%d.%n", source.getFileName(), site.receiverIp(), port);
       worker.api().start("rdma", config);

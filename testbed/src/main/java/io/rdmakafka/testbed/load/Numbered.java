@@ -1,6 +1,9 @@
 package io.rdmakafka.testbed.load;
 
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Random;
 
@@ -35,6 +38,11 @@ public final class Numbered {
     byte[] message = Arrays.copyOfRange(noise, shift, shift + size);
     ByteBuffer.wrap(message).putInt(sender).putLong(number);
     return message;
+  }
+
+  /** For a program in another language that makes the same messages. */
+  public void writeNoise(Path file) throws IOException {
+    Files.write(file, noise);
   }
 
   /** As {@link #create}, into an array at a position. */
