@@ -8,6 +8,7 @@ Usage: cost.py COUNT NOISE rdmakafka WORKERS [name=value]...
        cost.py COUNT NOISE confluent_kafka TOPIC [name=value]...
 """
 
+import os
 import struct
 import sys
 import time
@@ -44,9 +45,11 @@ def measure(send_all: Send, count: int, noise: bytes) -> None:
     messages = arrays if len(noise) > 1 << 20 else small
     send_all(messages(noise, range(count // 5)))
     start, cpu = time.monotonic(), time.process_time()
+    system = os.times().system
     send_all(messages(noise, range(count // 5, count)))
     print(f"elapsed {(time.monotonic() - start) * 1e6:.0f}.")
     print(f"cpu {(time.process_time() - cpu) * 1e6:.0f}.")
+    print(f"system {(os.times().system - system) * 1e6:.0f}.")
 
 
 def ours(workers: str, settings: dict[str, Any]) -> Send:

@@ -45,6 +45,7 @@ def advice_on_size(size: int, max_record_bytes: int) -> str:
             "rdma.max.record.bytes first, as config/large-records.json does."
         )
     return (
-        "On verbs, a record must also fit in the hard locked-memory limit. Raise that "
-        "with ulimit -l, LimitMEMLOCK under systemd, or --ulimit memlock under Docker."
+        "If you have set memory, raise it. On verbs, a record must also fit in the hard "
+        "locked-memory limit: raise that with ulimit -l, LimitMEMLOCK under systemd, or "
+        "--ulimit memlock under Docker."
     )

@@ -166,7 +166,8 @@ class Sender:
                 raise
             size = 0 if data is None else memoryview(data).nbytes
             advice = advice_on_size(size, self._handle.statistic(MAX_RECORD_BYTES))
-            raise RecordTooLargeError(f"{error} {advice}") from None
+            fact = str(error).partition(" Raise that")[0]
+            raise RecordTooLargeError(f"{fact} {advice}") from None
         if number > page.last:
             self._page = page = page.find(number)
         if on_delivery is not None:

@@ -19,7 +19,7 @@ record PythonSender(LoadRunner runner, Rounds rounds, Path folder) {
   private static final String THEIRS = "confluent_kafka";
 
   /** What a run took after its warm-up, in nanoseconds a record. */
-  private record Cost(double elapsed, double cpu) {}
+  private record Cost(double elapsed, double cpu, double system) {}
 
   /** A load, with the connector's config for it and the memory that each sender may hold. */
   private record Run(Load load, String config, int memory) {}
@@ -37,8 +37,18 @@ record PythonSender(LoadRunner runner, Rounds rounds, Path folder) {
         List.of(
             new Figure(
                 "Python sender's CPU, 8 MiB arrays", "ps a byte", THEIRS, Target.atMost(0.5)),
+            // On fabric, both pay the kernel for TCP, which a card would spare ours.
+            new Figure(
+                "Python sender's CPU, 8 MiB arrays, in system calls",
+                "ps a byte",
+                THEIRS,
+                Target.NONE),
             new Figure("Python sender, 8 MiB arrays", "MB/s", THEIRS, Target.NONE)),
-        cost -> List.of(1000 * cost.cpu() / frame, Sizes.megabytes(1e9 / cost.elapsed(), frame)));
+        cost ->
+            List.of(
+                1000 * cost.cpu() / frame,
+                1000 * cost.system() / frame,
+                Sizes.megabytes(1e9 / cost.elapsed(), frame)));
   }
 
   private void compare(Run run, List<Figure> figures, Function<Cost, List<Double>> values)
@@ -90,6 +100,9 @@ record PythonSender(LoadRunner runner, Rounds rounds, Path folder) {
   /** The program prints microseconds, for the last four fifths of its records. */
   private static Cost costOf(Program program, Load load) throws IOException {
     double scale = 1000.0 / (load.count() - load.count() / 5);
-    return new Cost(program.figure("elapsed") * scale, program.figure("cpu") * scale);
+    return new Cost(
+        program.figure("elapsed") * scale,
+        program.figure("cpu") * scale,
+        program.figure("system") * scale);
   }
 }
