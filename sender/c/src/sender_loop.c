@@ -169,14 +169,15 @@ static void on_welcome(struct sender_loop *loop) {
 }
 
 /*
- * Exposes a larger log, halving its size until the host allows it. Returns false if the log stays
- * as it was. Only for before the open returns, when there are no records and no other regions.
+ * Exposes a larger log, an eighth smaller each time that the host refuses it. Returns false if the
+ * log stays as it was. Only for before the open returns, when there are no records and no other
+ * regions.
  */
 static bool expose_larger_log(struct sender_loop *loop) {
     struct accumulator *accumulator = loop->accumulator;
     const struct stream_state *stream = &accumulator->stream;
     for (size_t size = log_memory_wanted(stream->max_record_bytes); size > stream->log.capacity;
-         size /= 2) {
+         size -= size / 8) {
         uint8_t *memory = log_memory_map(size);
         if (memory == NULL) {
             continue;

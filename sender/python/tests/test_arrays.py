@@ -115,3 +115,20 @@ def test_damaged_headers_give_an_array_of_the_right_length_or_a_value_error():
         except rdmakafka.InvalidArgumentError:
             refused += 1
     assert 0 < refused < 3000
+
+
+@pytest.mark.parametrize(
+    "dtype",
+    [
+        "<M8[0s]",
+        structure(
+            [{"names": [], "formats": [], "offsets": [], "itemsize": 0}, [10**9]]
+        ),
+        structure("<i8").replace('["a"]', '"a"'),
+        structure("<i8").replace("{", '{"titles": [[1]], '),
+    ],
+)
+def test_a_dtype_that_would_harm_the_consumer_later_is_refused(dtype):
+    headers = [("numpy.dtype", dtype.encode()), ("numpy.shape", b"[1]")]
+    with pytest.raises(ValueError):
+        rdmakafka.to_array(bytes(8), headers)

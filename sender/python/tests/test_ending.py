@@ -137,3 +137,15 @@ def test_numpy_is_optional(run, read):
     result = run("connect().send(bytearray(b'a')); assert 'numpy' not in sys.modules")
     assert (result.returncode, result.stderr) == (0, "")
     assert read(1)[0].value == b"a"
+
+
+def test_a_forked_child_may_exit_inside_its_parents_block(run):
+    result = run(
+        """
+        with connect():
+            if os.fork() == 0:
+                sys.exit(0)
+            assert os.wait()[1] == 0
+        """
+    )
+    assert (result.returncode, result.stderr) == (0, "")

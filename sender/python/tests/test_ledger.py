@@ -31,3 +31,16 @@ def test_a_kept_delivery_does_not_keep_later_misses():
     tracemalloc.stop()
     assert held < 1_000_000
     assert report_of(1, kept).outcome is Outcome.DROPPED
+
+
+def test_a_signal_handler_that_adds_more_is_not_undone(monkeypatch):
+    ledger = Ledger(0)
+
+    def interrupted(page, number):
+        monkeypatch.undo()
+        ledger.add(2, Outcome.REFUSED, "")
+        return page
+
+    monkeypatch.setattr(type(ledger.page), "find", interrupted)
+    ledger.add(1, Outcome.REFUSED, "")
+    assert (ledger.settled, ledger.missed) == (2, 2)

@@ -13,7 +13,7 @@ from rdmakafka import Outcome
 
 def test_values_keys_headers_and_timestamps_arrive(sender, read):
     headers = [("unit", "mV"), ("unit", b"\xff"), ("none", None)]
-    sender.send("é", "left", headers=headers, timestamp=10**12)
+    sender.send("é", key="left", headers=headers, timestamp=10**12)
     for value in (None, b"", bytearray(), array.array("B", b"ab")):
         sender.send(value, key=b"")
     report = sender.send(memoryview(b"abcd")[::2]).result(60)
@@ -212,3 +212,16 @@ def test_a_failed_open_explains_itself(guarded):
         guarded.open(memory=1)
     with frozen_worker(), pytest.raises(TimeoutError, match="within 250 ms"):
         guarded.open(timeout=0.25)
+
+
+def test_a_topic_in_the_first_place_is_not_taken_for_the_value(sender):
+    with pytest.raises(TypeError):
+        sender.send("my-topic", b"payload")
+    assert sender.statistics().last_accepted == 0
+
+
+def test_a_numpy_number_is_no_key_and_a_secret_is_text(sender, connector):
+    with pytest.raises(TypeError, match="Serialise a number"):
+        sender.send(b"", key=numpy.int64(5))
+    with pytest.raises(rdmakafka.InvalidArgumentError, match="secret must be text"):
+        connector.open(secret=b"\xff")

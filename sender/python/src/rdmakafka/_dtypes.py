@@ -15,7 +15,10 @@ import numpy
 MAX_BYTES = 1 << 16
 MAX_DEPTH = 32
 _MAX_ITEM_BYTES = (1 << 31) - 1
-_TYPESTR = re.compile(r"[<>|][biufcmMSUV]\d{1,10}(\[\w{1,16}\])?(/\d{1,3})?", re.ASCII)
+# A unit of time cannot begin with 0, by which NumPy would divide.
+_TYPESTR = re.compile(
+    r"[<>|][biufcmMSUV]\d{1,10}(\[(?!0)\w{1,16}\])?(/\d{1,3})?", re.ASCII
+)
 
 
 def _describe(dtype: "numpy.dtype[Any]") -> object:
@@ -51,7 +54,9 @@ def encode(dtype: "numpy.dtype[Any]") -> bytes:
         if decode(description.encode()) != dtype:
             raise ValueError("it is not one of NumPy's own")
     except ValueError as error:
-        raise TypeError(f"An array of dtype {dtype} cannot be sent: {error}.") from None
+        raise TypeError(
+            f"An array of dtype {dtype!s:.200} cannot be sent: {error}."
+        ) from None
     return description.encode()
 
 
@@ -110,12 +115,19 @@ def _build(description: Any) -> "numpy.dtype[Any]":
         return dtype
     if isinstance(description, list) and len(description) == 2:
         base, shape = _build(description[0]), read_shape(description[1])
-        if max(base.itemsize, 1) * math.prod(n or 1 for n in shape) > _MAX_ITEM_BYTES:
+        if base.itemsize == 0:
+            raise ValueError("a subarray's items have no bytes")
+        if base.itemsize * math.prod(n or 1 for n in shape) > _MAX_ITEM_BYTES:
             raise ValueError("a subarray is too large")
         return numpy.dtype((base, shape))
     keys = {"names", "formats", "offsets", "itemsize"}
     if not isinstance(description, dict) or description.keys() - {"titles"} != keys:
         raise ValueError("it is no typestr, subarray or structure")
+    names, titles = description["names"], description.get("titles", [])
+    if not (isinstance(names, list) and isinstance(titles, list)) or not all(
+        title is None or isinstance(title, str) for title in titles
+    ):
+        raise ValueError("names and titles must be lists of text")
     formats = [_build(field) for field in description["formats"]]
     (itemsize,) = read_sizes([description["itemsize"]])
     offsets = read_sizes(description["offsets"])

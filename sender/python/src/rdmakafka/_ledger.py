@@ -51,12 +51,16 @@ class Ledger:
         """Settles the records up to `last`. After Ctrl-C, it can be repeated."""
         while self.settled < last:
             first = self.settled + 1
-            self.page = page = self.page.find(first)
+            page = self.page.find(first)
             end = min(last, page.last)
+            if self.settled >= first:
+                continue  # A signal handler has come in, and added these.
+            self.page = page
             missed = self.missed
             if outcome is not Outcome.COMMITTED:
                 page.misses.append((first, end, outcome, reason))
                 missed += end - first + 1
                 if self.first_miss is None:
                     self.first_miss = DeliveryReport(first, outcome, reason)
-            self.missed, self.settled = missed, end
+            if self.settled < first:
+                self.missed, self.settled = missed, end

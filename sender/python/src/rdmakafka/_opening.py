@@ -7,8 +7,18 @@ from collections.abc import Iterable, Mapping
 
 from . import _native
 from ._deadline import Deadline
+from ._errors import InvalidArgumentError
 
 _MAX_INT = (1 << 31) - 1
+
+
+def _text_of(name: str, value: object) -> object:
+    if not isinstance(value, (bytes, bytearray, memoryview)):
+        return value
+    try:
+        return str(value, "utf-8")
+    except UnicodeDecodeError:
+        raise InvalidArgumentError(f"{name} must be text, in UTF-8.") from None
 
 
 def open_handle(
@@ -21,7 +31,7 @@ def open_handle(
     texts = [f"max.reports={_MAX_INT}"]  # so that each record keeps its own outcome
     for name, value in settings.items():
         if value is not None:
-            texts.append(f"{name}={value.decode() if type(value) is bytes else value}")
+            texts.append(f"{name}={_text_of(name, value)}")
     if str(settings["transport"]).lower() == "fabric":
         # The library would set these from its own thread, while Python may read them.
         os.environ.setdefault("IPATH_NO_BACKTRACE", "1")
@@ -42,7 +52,7 @@ def advice_on_size(size: int, max_record_bytes: int) -> str:
     if size > max_record_bytes:
         return (
             f"The connector takes records of up to {max_record_bytes} bytes, so raise "
-            "rdma.max.record.bytes first, as config/large-records.json does."
+            "its limits first, as config/large-records.json does. See docs/streams.md."
         )
     return (
         "If you have set memory, raise it. On verbs, a record must also fit in the hard "

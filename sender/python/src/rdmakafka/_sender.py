@@ -15,6 +15,7 @@ from ._callbacks import DeliveryCallback
 from ._deadline import Deadline
 from ._errors import (
     BufferFullError,
+    ClosedError,
     DeliveryError,
     Error,
     InvalidArgumentError,
@@ -119,8 +120,8 @@ class Sender:
     def send(
         self,
         value: object,
-        key: Data | None = None,
         *,
+        key: Data | None = None,
         headers: Headers | None = None,
         timestamp: int | None = None,
         topic: str | None = None,
@@ -138,6 +139,8 @@ class Sender:
         copy: if False, the value must lie in registered memory, and stay unchanged
             until the delivery is done
         """
+        if timeout is not None:
+            Deadline(timeout)  # refuses a wrong one now, and not at the first wait
         pairs = None if headers is None else to_pairs(headers)
         data: bytes | memoryview | None
         if type(value) is bytes and copy is True:
@@ -260,6 +263,10 @@ class Sender:
         error: BaseException | None,
         traceback: TracebackType | None,
     ) -> None:
+        try:
+            self._handle.check_process()
+        except ClosedError:
+            return  # A forked child leaves the block too, but the sender is not its own.
         if kind is None or (isinstance(error, SystemExit) and not error.code):
             self.close()
         else:

@@ -130,6 +130,7 @@ class Stream:
         except BaseException:
             self._end()
             self._log_loss()
+            self.callbacks.run(wait_for_others=False)
             raise
         self._end()
         self.callbacks.run(wait_for_others=True)
@@ -149,11 +150,14 @@ class Stream:
                     self.collect_and_clear()
                 final = self.statistics()
                 reason = f"The sender was closed first. {self.why_waiting()}"
-                self.ledger.add(final.last_accepted, Outcome.UNKNOWN, reason)
-                unknown = self.ledger.missed - final.dropped - final.refused
-                self.final_statistics = dataclasses.replace(final, unknown=unknown)
-                self._open.release()
-        self.handle.close()
+                try:
+                    # First, since a caller may reuse a record's memory once it is done.
+                    self.handle.close()
+                finally:
+                    self.ledger.add(final.last_accepted, Outcome.UNKNOWN, reason)
+                    unknown = self.ledger.missed - final.dropped - final.refused
+                    self.final_statistics = dataclasses.replace(final, unknown=unknown)
+                    self._open.release()
         self.registered.clear()
         _open_streams.discard(self)
 

@@ -1,5 +1,6 @@
 """Turns what a caller passes into the bytes that the extension takes."""
 
+import numbers
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -27,6 +28,10 @@ def _view(data: Any, what: str) -> memoryview:
 def to_bytes(data: object, what: str) -> bytes | None:
     if data is None or isinstance(data, bytes):
         return data
+    if isinstance(data, numbers.Number):  # NumPy's have a buffer, in this host's order
+        raise TypeError(
+            f"{what} must be bytes, str or a buffer. Serialise a number first."
+        )
     return data.encode() if isinstance(data, str) else _view(data, what).tobytes()
 
 
