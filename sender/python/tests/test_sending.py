@@ -45,7 +45,7 @@ def test_a_large_frame_needs_no_setting_and_may_change_after_the_send(sender, re
 
 def test_a_record_that_cannot_fit_names_the_limit(guarded):
     with guarded.open() as sender:
-        with pytest.raises(rdmakafka.RecordTooLargeError, match="max.record.bytes"):
+        with pytest.raises(rdmakafka.RecordTooLargeError, match="up to 1048576 bytes"):
             sender.send(bytes(8 << 20))
 
 
@@ -164,7 +164,7 @@ def test_threads_share_a_sender_with_little_room(connector, read):
 
     def send(name):
         for number in range(500):
-            sender.send(str(number), name, on_delivery=lambda *_: seen.append(name))
+            sender.send(str(number), key=name, on_delivery=lambda *_: seen.append(name))
             sender.poll()
 
     with connector.open(memory=4096) as sender:
