@@ -97,6 +97,8 @@ groups:
           + increase(rdma_kafka_endpoint_dropped_incomplete_total[10m])
           + increase(rdma_kafka_endpoint_dropped_slot_total[10m])
           + increase(rdma_kafka_endpoint_dropped_length_total[10m])
+          + increase(rdma_kafka_endpoint_dropped_oversized_total[10m])
+          + increase(rdma_kafka_endpoint_reads_cut_off_total[10m])
           + increase(rdma_kafka_endpoint_dropped_malformed_total[10m]) > 0
         labels: {severity: warning}
         annotations:

@@ -38,6 +38,11 @@ struct rkt_address rkt_format_address(const void *address) {
     return text;
 }
 
+void rkt_format_with_port(const void *address, char *text, size_t size) {
+    struct rkt_address parts = rkt_format_address(address);
+    (void)snprintf(text, size, is_ipv6(address) ? "[%s]:%u" : "%s:%u", parts.ip, parts.port);
+}
+
 int rkt_fail_listen(struct rkt_error *error, const struct sockaddr_storage *address, int number) {
     struct rkt_address text = rkt_format_address(address);
     switch (number) {

@@ -10,6 +10,7 @@
 
 enum {
     RKT_MAX_REGIONS = 64,
+    RKT_MAX_POLLED_INLETS = 64,
     RKT_MAX_REJECT_TEXT = 148, /* what an InfiniBand reject can carry */
 };
 
@@ -42,11 +43,15 @@ struct rkt_region {
 
 /* The first member of a driver's endpoint. */
 struct rkt_endpoint {
+    const struct rkt_driver *driver; /* its transport's, unless it is a polled inlet */
     uint32_t id;
     enum rkt_state state;
     bool has_queues;
     bool is_inlet;
     bool has_ring;
+    bool never_repeats; /* these two of a reader */
+    uint32_t read_timeout_ms;
+    struct rkt_details details;
     bool overrun; /* a message did not fit its receive */
     struct sockaddr_storage peer;
     uint8_t greeting[RKT_GREETING_BYTES];
@@ -58,6 +63,24 @@ struct rkt_endpoint {
     uint32_t sends_reported; /* delivered */
     int64_t flush_deadline_ms;
     struct rkt_error reason;
+};
+
+/* A receive that a polled inlet has yet to use. */
+struct rkt_receive {
+    uint64_t id;
+    void *start;
+    uint32_t length;
+};
+
+/*
+ * The first member of a UDP or RDM inlet. No card fills its receives behind our back: rkt_poll()
+ * asks its driver to. Without receives nothing sleeps on it.
+ */
+struct rkt_polled_inlet {
+    struct rkt_endpoint base;
+    int fd;                     /* readable when it may have news, or -1 */
+    struct rkt_receive *unused; /* a stack, with room for the receive depth */
+    uint32_t unused_count;
 };
 
 /* The first member of a driver's transport. */
@@ -73,6 +96,8 @@ struct rkt_transport {
     struct rkt_endpoint_entry *endpoints;
     uint32_t endpoint_capacity;
     uint32_t next_endpoint;
+    struct rkt_polled_inlet *polled[RKT_MAX_POLLED_INLETS];
+    uint32_t polled_count;
     uint32_t closing;     /* endpoints in RKT_CLOSING */
     uint32_t outstanding; /* work on all endpoints */
 
@@ -157,10 +182,21 @@ struct rkt_driver {
     /* Reads completions while the sink has room. Returns true if none is left. */
     bool (*drain)(struct rkt_transport *, struct rkt_sink *);
     enum rkt_readiness (*arm)(struct rkt_transport *);
+
+    /*
+     * The driver of a polled inlet has only these two, its endpoint_size, open_inlet, disconnect
+     * and destroy. The first is as drain, and is called with or without receives. Once it returns
+     * true for an inlet that is closing, that is destroyed. The second may be NULL, and returns the
+     * longest sleep in milliseconds, or -1 for any.
+     */
+    bool (*drain_inlet)(struct rkt_transport *, struct rkt_polled_inlet *, struct rkt_sink *);
+    int (*arm_inlet)(struct rkt_polled_inlet *);
 };
 
 extern const struct rkt_driver rkt_verbs_driver;
 extern const struct rkt_driver rkt_fabric_driver;
+extern const struct rkt_driver rkt_udp_driver;
+extern const struct rkt_driver rkt_rdm_driver;
 
 #define RKT_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
@@ -174,6 +210,7 @@ RKT_PRINTF(2) void rkt_fail_transport(struct rkt_transport *transport, const cha
 int rkt_parse_address(const char *ip, uint16_t port, struct sockaddr_storage *address,
                       struct rkt_error *error);
 struct rkt_address rkt_format_address(const void *address);
+void rkt_format_with_port(const void *address, char *text, size_t size);
 socklen_t rkt_address_size(const void *address);
 int rkt_fail_listen(struct rkt_error *error, const struct sockaddr_storage *address, int number);
 
@@ -188,7 +225,11 @@ int rkt_load_library(const char *soname, const struct rkt_symbol *symbols, size_
 /* endpoint.c */
 struct rkt_endpoint *rkt_add_endpoint(struct rkt_transport *transport, enum rkt_state state,
                                       const void *peer);
+struct rkt_endpoint *rkt_add_endpoint_of(struct rkt_transport *transport,
+                                         const struct rkt_driver *driver, enum rkt_state state,
+                                         const void *peer);
 void rkt_forget_endpoint(struct rkt_transport *transport, struct rkt_endpoint *endpoint);
+void rkt_destroy_endpoint(struct rkt_transport *transport, struct rkt_endpoint *endpoint);
 void rkt_keep_greeting(struct rkt_endpoint *endpoint, const void *greeting, size_t size);
 /* NULL for an id whose endpoint is gone, even if another has taken its place. */
 struct rkt_endpoint *rkt_find_endpoint(struct rkt_transport *transport, uint32_t id);
@@ -219,6 +260,9 @@ enum rkt_queue rkt_queue_of(uint64_t work_id);
 struct rkt_endpoint *rkt_endpoint_of(struct rkt_transport *transport, uint64_t work_id);
 void rkt_complete(struct rkt_transport *transport, struct rkt_sink *sink, uint64_t work_id,
                   uint32_t length, const uint32_t *immediate);
+/* The immediate and the source, a socket address, may each be NULL. */
+void rkt_complete_datagram(struct rkt_transport *transport, struct rkt_sink *sink, uint64_t work_id,
+                           uint32_t length, const uint64_t *immediate, const void *source);
 /* Returns the endpoint of work that failed or was flushed. */
 struct rkt_endpoint *rkt_retire(struct rkt_transport *transport, uint64_t work_id);
 
@@ -232,6 +276,12 @@ static inline int rkt_room(const struct rkt_sink *sink) { return sink->capacity 
 
 static inline void rkt_emit(struct rkt_sink *sink, struct rkt_event event) {
     sink->events[sink->count++] = event;
+}
+
+static inline void rkt_emit_dropped(struct rkt_sink *sink, const struct rkt_endpoint *inlet,
+                                    uint32_t count) {
+    rkt_emit(sink,
+             (struct rkt_event){.kind = RKT_EVENT_DROPPED, .endpoint = inlet->id, .length = count});
 }
 
 static inline void rkt_emit_notice(struct rkt_sink *sink, enum rkt_notice notice) {

@@ -43,8 +43,14 @@ static bool advance_to_empty_entry(struct rkt_transport *transport) {
 
 struct rkt_endpoint *rkt_add_endpoint(struct rkt_transport *transport, enum rkt_state state,
                                       const void *peer) {
+    return rkt_add_endpoint_of(transport, transport->driver, state, peer);
+}
+
+struct rkt_endpoint *rkt_add_endpoint_of(struct rkt_transport *transport,
+                                         const struct rkt_driver *driver, enum rkt_state state,
+                                         const void *peer) {
     struct rkt_endpoint *endpoint =
-        advance_to_empty_entry(transport) ? calloc(1, transport->driver->endpoint_size) : NULL;
+        advance_to_empty_entry(transport) ? calloc(1, driver->endpoint_size) : NULL;
     if (endpoint == NULL) {
         return NULL;
     }
@@ -52,6 +58,7 @@ struct rkt_endpoint *rkt_add_endpoint(struct rkt_transport *transport, enum rkt_
     entry->endpoint = endpoint;
     entry->generation = entry->generation % (GENERATIONS - 1) + 1;
     endpoint->id = entry->generation << INDEX_BITS | transport->next_endpoint;
+    endpoint->driver = driver;
     endpoint->state = state;
     memcpy(&endpoint->peer, peer, rkt_address_size(peer));
     return endpoint;
@@ -60,6 +67,16 @@ struct rkt_endpoint *rkt_add_endpoint(struct rkt_transport *transport, enum rkt_
 void rkt_forget_endpoint(struct rkt_transport *transport, struct rkt_endpoint *endpoint) {
     transport->endpoints[endpoint->id % MAX_ENDPOINTS].endpoint = NULL;
     free(endpoint);
+}
+
+void rkt_destroy_endpoint(struct rkt_transport *transport, struct rkt_endpoint *endpoint) {
+    endpoint->driver->destroy(transport, endpoint);
+    for (uint32_t i = 0; i < transport->polled_count; i++) {
+        if (&transport->polled[i]->base == endpoint) {
+            free(transport->polled[i]->unused);
+            transport->polled[i] = transport->polled[--transport->polled_count];
+        }
+    }
 }
 
 void rkt_keep_greeting(struct rkt_endpoint *endpoint, const void *greeting, size_t size) {
@@ -128,9 +145,9 @@ void rkt_begin_close(struct rkt_transport *transport, struct rkt_endpoint *endpo
         va_end(arguments);
     }
     if (first) {
-        transport->driver->disconnect(transport, endpoint);
+        endpoint->driver->disconnect(transport, endpoint);
         endpoint->state = RKT_CLOSING;
-        endpoint->flush_deadline_ms = rkt_now_ms() + transport->driver->flush_timeout_ms;
+        endpoint->flush_deadline_ms = rkt_now_ms() + endpoint->driver->flush_timeout_ms;
         transport->closing++;
     }
 }
@@ -176,7 +193,7 @@ void rkt_finish_closes(struct rkt_transport *transport, struct rkt_sink *sink) {
         uint32_t unflushed = endpoint->receives + endpoint->reads +
                              (endpoint->sends_posted - endpoint->sends_retired);
         if (unflushed == 0 || rkt_now_ms() >= endpoint->flush_deadline_ms) {
-            transport->driver->destroy(transport, endpoint);
+            rkt_destroy_endpoint(transport, endpoint);
             transport->outstanding -= unflushed;
             transport->closing--;
             endpoint->state = RKT_CLOSED;
@@ -189,10 +206,10 @@ void rkt_destroy_endpoints(struct rkt_transport *transport) {
     for (uint32_t i = 0; i < transport->endpoint_capacity; i++) {
         struct rkt_endpoint *endpoint = transport->endpoints[i].endpoint;
         if (endpoint != NULL && endpoint->state < RKT_CLOSING) {
-            transport->driver->disconnect(transport, endpoint);
+            endpoint->driver->disconnect(transport, endpoint);
         }
         if (endpoint != NULL && endpoint->state < RKT_CLOSED) {
-            transport->driver->destroy(transport, endpoint);
+            rkt_destroy_endpoint(transport, endpoint);
         }
         free(endpoint);
     }
@@ -215,6 +232,31 @@ int rkt_connect(struct rkt_transport *transport, const struct rkt_address *peer,
     rkt_keep_greeting(endpoint, greeting, greeting_size);
     transport->driver->connect(transport, endpoint);
     return (int)endpoint->id;
+}
+
+int rkt_connect_reader(struct rkt_transport *transport, const struct rkt_address *peer,
+                       uint32_t timeout_ms, bool repeats, struct rkt_error *error) {
+    if (transport->options.kind != RKT_VERBS || transport->options.read_depth == 0 ||
+        timeout_ms == 0) {
+        return rkt_fail(error, RKT_MISUSE, "A reader needs verbs, a READ depth and a timeout.");
+    }
+    int id = rkt_connect(transport, peer, NULL, 0, error);
+    if (id >= 0) { /* The request leaves only from a later poll. */
+        struct rkt_endpoint *endpoint = rkt_find_endpoint(transport, (uint32_t)id);
+        endpoint->read_timeout_ms = timeout_ms;
+        endpoint->never_repeats = !repeats;
+    }
+    return id;
+}
+
+int rkt_details(struct rkt_transport *transport, uint32_t id, struct rkt_details *details,
+                struct rkt_error *error) {
+    struct rkt_endpoint *endpoint = rkt_require_endpoint(transport, id, error);
+    if (endpoint == NULL) {
+        return -1;
+    }
+    *details = endpoint->details;
+    return 0;
 }
 
 int rkt_greeting(struct rkt_transport *transport, uint32_t id, uint8_t greeting[RKT_GREETING_BYTES],

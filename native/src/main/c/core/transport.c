@@ -76,6 +76,16 @@ int rkt_listen(struct rkt_transport *transport, uint16_t port, struct rkt_error 
     return bound;
 }
 
+/* Returns true if nothing is left to report. */
+static bool drain(struct rkt_transport *transport, struct rkt_sink *sink) {
+    bool drained = rkt_room(sink) > 0 && transport->driver->drain(transport, sink);
+    for (uint32_t i = 0; i < transport->polled_count; i++) {
+        struct rkt_polled_inlet *inlet = transport->polled[i];
+        drained &= rkt_room(sink) > 0 && inlet->base.driver->drain_inlet(transport, inlet, sink);
+    }
+    return drained;
+}
+
 int rkt_poll(struct rkt_transport *transport, struct rkt_event *events, int capacity,
              struct rkt_error *error) {
     if (capacity < 1) {
@@ -87,7 +97,7 @@ int rkt_poll(struct rkt_transport *transport, struct rkt_event *events, int capa
         transport->driver->service(transport, &sink);
         transport->service_due_ms = rkt_room(&sink) == 0 ? now : now + SERVICE_INTERVAL_MS;
     }
-    if (rkt_room(&sink) > 0 && transport->driver->drain(transport, &sink)) {
+    if (drain(transport, &sink)) {
         rkt_finish_closes(transport, &sink);
     }
     if (sink.count > 0) {
@@ -113,6 +123,13 @@ int rkt_arm(struct rkt_transport *transport) {
         return 0;
     }
     int longest_ms = transport->closing > 0 ? NAP_MS : -1;
+    for (uint32_t i = 0; i < transport->polled_count; i++) {
+        struct rkt_polled_inlet *inlet = transport->polled[i];
+        int limit_ms = inlet->base.receives > 0 && inlet->base.driver->arm_inlet != NULL
+                           ? inlet->base.driver->arm_inlet(inlet)
+                           : -1;
+        longest_ms = limit_ms < 0 ? longest_ms : at_most(longest_ms, limit_ms);
+    }
     if (transport->deadline_ms == 0) {
         return longest_ms;
     }
@@ -136,11 +153,18 @@ int rkt_wait(struct rkt_transport *transport, int timeout_ms, struct rkt_error *
     if (longest_ms > 0) {
         timeout_ms = at_most(timeout_ms, longest_ms);
     }
-    struct pollfd fds[1 + RKT_MAX_WAIT_FDS] = {{.fd = transport->wake_fd, .events = POLLIN}};
-    for (int i = 0; i < transport->wait_fd_count; i++) {
-        fds[1 + i] = (struct pollfd){.fd = transport->wait_fds[i], .events = POLLIN};
+    struct pollfd fds[1 + RKT_MAX_WAIT_FDS + RKT_MAX_POLLED_INLETS];
+    nfds_t count = 0;
+    fds[count++] = (struct pollfd){.fd = transport->wake_fd, .events = POLLIN};
+    for (int i = 0; !napping && i < transport->wait_fd_count; i++) {
+        fds[count++] = (struct pollfd){.fd = transport->wait_fds[i], .events = POLLIN};
     }
-    int ready = poll(fds, napping ? 1 : 1 + (nfds_t)transport->wait_fd_count, timeout_ms);
+    for (uint32_t i = 0; !napping && i < transport->polled_count; i++) {
+        const struct rkt_polled_inlet *inlet = transport->polled[i];
+        fds[count++] =
+            (struct pollfd){.fd = inlet->base.receives > 0 ? inlet->fd : -1, .events = POLLIN};
+    }
+    int ready = poll(fds, count, timeout_ms);
     if (ready < 0 && errno != EINTR) {
         return rkt_fail_system(error, "wait for completions", errno);
     }

@@ -1,4 +1,7 @@
 /* Checks and counts work on its way to the card, and turns completions into events. */
+#include <netinet/in.h>
+#include <string.h>
+
 #include "core/driver.h"
 
 /*
@@ -38,8 +41,8 @@ static int resolve(struct rkt_transport *transport, enum rkt_op op, struct rkt_p
         return rkt_fail(error, RKT_MISUSE, "%u bytes at offset %zu lie outside a region of %zu.",
                         piece.length, (size_t)piece.offset, region->size);
     }
-    if ((op == RKT_OP_RECEIVE && region->access != RKT_ACCESS_RECEIVE) ||
-        (op == RKT_OP_READ && region->access != RKT_ACCESS_READ_INTO)) {
+    if (region->access != RKT_ACCESS_READ_INTO &&
+        (op == RKT_OP_READ || (op == RKT_OP_RECEIVE && region->access != RKT_ACCESS_RECEIVE))) {
         return rkt_fail(error, RKT_MISUSE, "Region %u cannot take a %s: it has another access.",
                         piece.region, op == RKT_OP_READ ? "READ" : "receive");
     }
@@ -112,6 +115,17 @@ static uint32_t *tagged_count(struct rkt_endpoint *endpoint, enum rkt_queue queu
     return queue == RKT_RECEIVES ? &endpoint->receives : &endpoint->reads;
 }
 
+static size_t keep_receives(struct rkt_transport *transport, struct rkt_endpoint *endpoint,
+                            const struct rkt_request *requests, size_t count) {
+    (void)transport;
+    struct rkt_polled_inlet *inlet = (struct rkt_polled_inlet *)endpoint;
+    for (size_t i = 0; i < count; i++) {
+        inlet->unused[inlet->unused_count++] = (struct rkt_receive){
+            requests[i].id, requests[i].buffer.start, requests[i].buffer.length};
+    }
+    return count;
+}
+
 static int submit(struct rkt_transport *transport, struct rkt_endpoint *endpoint,
                   enum rkt_queue queue, const struct rkt_request *requests, size_t count,
                   struct rkt_error *error) {
@@ -119,10 +133,11 @@ static int submit(struct rkt_transport *transport, struct rkt_endpoint *endpoint
         return -1;
     }
     if (rkt_ensure_queues(transport, endpoint)) {
-        const struct rkt_driver *driver = transport->driver;
-        uint32_t posted =
-            (uint32_t)(queue == RKT_RECEIVES ? driver->post_receives : driver->post_sends)(
-                transport, endpoint, requests, count);
+        const struct rkt_driver *driver = endpoint->driver;
+        __typeof__(driver->post_sends) post =
+            queue == RKT_RECEIVES ? driver->post_receives : driver->post_sends;
+        uint32_t posted = (uint32_t)(driver->drain_inlet != NULL ? keep_receives : post)(
+            transport, endpoint, requests, count);
         *(queue == RKT_SENDS ? &endpoint->sends_posted : tagged_count(endpoint, queue)) += posted;
         transport->outstanding += posted;
     }
@@ -239,6 +254,24 @@ void rkt_complete(struct rkt_transport *transport, struct rkt_sink *sink, uint64
         event.kind = RKT_EVENT_SENT;
         event.length = (uint32_t)work_id - endpoint->sends_reported;
         endpoint->sends_reported = (uint32_t)work_id;
+    }
+    rkt_emit(sink, event);
+}
+
+void rkt_complete_datagram(struct rkt_transport *transport, struct rkt_sink *sink, uint64_t work_id,
+                           uint32_t length, const uint64_t *immediate, const void *source) {
+    struct rkt_event event = {.kind = RKT_EVENT_DATAGRAM,
+                              .endpoint = rkt_retire(transport, work_id)->id,
+                              .tag = (uint32_t)work_id,
+                              .length = length,
+                              .immediate = immediate != NULL ? *immediate : 0,
+                              .has_immediate = immediate != NULL,
+                              .has_source = source != NULL,
+                              .source = {[10] = 0xff, 0xff}};
+    if (source != NULL && rkt_address_size(source) == sizeof(struct sockaddr_in6)) {
+        memcpy(event.source, &((const struct sockaddr_in6 *)source)->sin6_addr, 16);
+    } else if (source != NULL) {
+        memcpy(&event.source[12], &((const struct sockaddr_in *)source)->sin_addr, 4);
     }
     rkt_emit(sink, event);
 }

@@ -228,7 +228,8 @@ static void on_shutdown(struct rkt_transport *base, struct rkt_endpoint *endpoin
 static struct rkt_endpoint *owner_of(struct rkt_transport *base, const struct fid *fid) {
     for (uint32_t i = 0; i < base->endpoint_capacity; i++) {
         struct rkt_endpoint *endpoint = rkt_endpoint_at(base, i);
-        struct fid_ep *ep = endpoint != NULL ? as_fabric_endpoint(endpoint)->ep : NULL;
+        struct fid_ep *ep =
+            endpoint != NULL && !endpoint->is_inlet ? as_fabric_endpoint(endpoint)->ep : NULL;
         if (ep != NULL && &ep->fid == fid) {
             return endpoint;
         }

@@ -1,15 +1,16 @@
 /*
- * rkt: reliable, connected messaging over RDMA verbs or libfabric, and on verbs also inlets:
- * endpoints that only receive, from devices that speak no rdma_cm.
+ * rkt: reliable, connected messaging over RDMA verbs or libfabric, and inlets: endpoints that only
+ * receive, from senders that make no such connection.
  *
  * Threads: one thread at a time may use a transport. Only rkt_wake() may be called from another.
  * Errors: a function that takes an rkt_error returns -1 on failure and fills it in.
- * Buffers: a posted buffer belongs to the transport until its RECEIVED, SENT or READ event, or
+ * Buffers: a posted buffer belongs to the transport until the event that reports it, or
  * until its endpoint's CLOSED event.
  */
 #ifndef RKT_H
 #define RKT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -20,6 +21,7 @@ enum rkt_kind { RKT_VERBS, RKT_FABRIC };
 
 enum {
     RKT_GREETING_BYTES = 56, /* what an InfiniBand request can carry */
+    RKT_REPLY_BYTES = 196,   /* and its accept */
     RKT_MAX_CHAIN = 128,     /* most work in one call to the card */
     RKT_MAX_WAIT_FDS = 3,
 };
@@ -40,6 +42,7 @@ enum rkt_cause {
     RKT_UNREACHABLE,
     RKT_MESSAGE_TOO_LARGE,
     RKT_CONNECTION_BROKEN,
+    RKT_READ_REFUSED,
 };
 
 struct rkt_error {
@@ -72,9 +75,9 @@ struct rkt_options {
 enum rkt_access {
     RKT_ACCESS_SEND,
     RKT_ACCESS_RECEIVE,
-    RKT_ACCESS_READ_INTO,
-    RKT_ACCESS_EXPOSED, /* a peer that is told the address and key can READ it */
-    RKT_ACCESS_RING,    /* verbs: the peer of the inlet that names it can WRITE it, and no other */
+    RKT_ACCESS_READ_INTO, /* it takes receives too */
+    RKT_ACCESS_EXPOSED,   /* a peer that is told the address and key can READ it */
+    RKT_ACCESS_RING, /* verbs: the peer of the inlet that names it can WRITE it, and no other */
 };
 
 struct rkt_memory {
@@ -125,9 +128,11 @@ enum rkt_event_kind {
     RKT_EVENT_SENT,      /* the endpoint's oldest `length` sends are in the peer's buffers */
     RKT_EVENT_REQUESTED, /* a new endpoint: post receives and accept it, or reject it */
     RKT_EVENT_CONNECTED,
-    RKT_EVENT_CLOSED, /* the last event of every endpoint; answer with rkt_release() */
-    RKT_EVENT_NOTICE, /* of an endpoint, or with 0 of the card; see rkt_notice_text(tag) */
-    RKT_EVENT_READ,   /* tag */
+    RKT_EVENT_CLOSED,   /* the last event of every endpoint; answer with rkt_release() */
+    RKT_EVENT_NOTICE,   /* of an endpoint, or with 0 of the card; see rkt_notice_text(tag) */
+    RKT_EVENT_READ,     /* tag */
+    RKT_EVENT_DATAGRAM, /* tag, length, immediate, source. A length above the receive's was cut. */
+    RKT_EVENT_DROPPED,  /* the inlet has lost `length` more messages */
 };
 
 struct rkt_event {
@@ -135,8 +140,10 @@ struct rkt_event {
     uint32_t endpoint;
     uint32_t tag;
     uint32_t length;
-    uint32_t immediate;
+    uint64_t immediate; /* only a datagram's can have more than 32 bits */
     uint32_t has_immediate;
+    uint32_t has_source;
+    uint8_t source[16]; /* IPv6, or IPv4 mapped to it */
 };
 
 enum rkt_inlet_type {
@@ -144,14 +151,22 @@ enum rkt_inlet_type {
     RKT_INLET_UC,
     RKT_INLET_UD,  /* each message begins with 40 bytes of routing header */
     RKT_INLET_RAW, /* each message is a whole Ethernet frame */
+    /* Those are queue pairs, on verbs. These report DATAGRAM events, each of which takes a receive.
+     */
+    RKT_INLET_UDP, /* a socket of the kernel, on either transport */
+    RKT_INLET_RDM, /* libfabric's reliable datagrams, on fabric */
 };
 
 struct rkt_inlet {
     enum rkt_inlet_type type;
-    int ring;          /* RC and UC: a region, or -1. A message's length is then that of a WRITE. */
-    uint32_t qkey;     /* UD */
-    const char *group; /* UD: the multicast IP address to join, or NULL */
-    uint16_t udp_port; /* raw: takes the IPv4 packets for this port of the local address */
+    int ring;      /* RC and UC: a region, or -1. A message's length is then that of a WRITE. */
+    uint32_t qkey; /* UD */
+    /* UD and UDP: a multicast group to join. UDP: or an address in place of the local one. Or NULL.
+     */
+    const char *address;
+    uint16_t port; /* raw, UDP and RDM. Raw packets are those for the local address, on IPv4. */
+    uint32_t socket_bytes; /* UDP: how much the kernel is asked to queue */
+    const char *provider;  /* RDM */
 };
 
 /* What one end of an inlet tells the other, out of band. */
@@ -162,6 +177,14 @@ struct rkt_queue_pair {
     uint32_t mtu;  /* in bytes */
     uint32_t dscp; /* of the acknowledgements to the peer */
     uint8_t gid[16];
+};
+
+/* What only some endpoints have. The rest is zero. */
+struct rkt_details {
+    uint64_t key;                   /* RDM: the one that a write of no bytes must name */
+    uint32_t largest_read;          /* a reader: in bytes */
+    uint8_t reply[RKT_REPLY_BYTES]; /* a reader: the accept's private data, padded with zeros */
+    char address[256];              /* UDP and RDM: where senders reach it, as ASCII text */
 };
 
 struct rkt_transport;
@@ -194,8 +217,16 @@ int rkt_connect(struct rkt_transport *transport, const struct rkt_address *peer,
                 const void *greeting, size_t greeting_size, struct rkt_error *error);
 
 /*
- * Returns a new endpoint, on which receives can be posted at once, and fills in our number, LID,
- * GID and the port's MTU. One that joins a group reports that as CONNECTED. Verbs only.
+ * As rkt_connect(), to a peer that is only READ, and with an ACK timeout of its own. Unless
+ * `repeats`, the card never sends a READ twice: a timeout or a lost packet ends the connection.
+ * Verbs only.
+ */
+int rkt_connect_reader(struct rkt_transport *transport, const struct rkt_address *peer,
+                       uint32_t timeout_ms, bool repeats, struct rkt_error *error);
+
+/*
+ * Returns a new endpoint, on which receives can be posted at once. For a queue pair it fills in our
+ * number, LID, GID and the port's MTU, and one that joins a group reports that as CONNECTED.
  */
 int rkt_add_inlet(struct rkt_transport *transport, const struct rkt_inlet *inlet,
                   struct rkt_queue_pair *local, struct rkt_error *error);
@@ -210,6 +241,10 @@ int rkt_pair(struct rkt_transport *transport, uint32_t endpoint, const struct rk
 /* Copies a request's greeting, padded with zeros: cards do not tell its true length. */
 int rkt_greeting(struct rkt_transport *transport, uint32_t endpoint,
                  uint8_t greeting[RKT_GREETING_BYTES], struct rkt_error *error);
+
+/* A reader has them once it is connected. */
+int rkt_details(struct rkt_transport *transport, uint32_t endpoint, struct rkt_details *details,
+                struct rkt_error *error);
 
 int rkt_peer(struct rkt_transport *transport, uint32_t endpoint, struct rkt_address *peer,
              struct rkt_error *error);
@@ -246,7 +281,8 @@ int rkt_poll(struct rkt_transport *transport, struct rkt_event *events, int capa
 /* Sleeps until rkt_poll() may have events, rkt_wake() is called or the time is up. */
 int rkt_wait(struct rkt_transport *transport, int timeout_ms, struct rkt_error *error);
 
-/* For a caller that sleeps in a loop of its own. Returns how many; they last until the close. */
+/* For a caller that sleeps in a loop of its own. Returns how many; they last until the close. They
+ * leave out UDP and RDM inlets. */
 int rkt_wait_fds(const struct rkt_transport *transport, int fds[RKT_MAX_WAIT_FDS]);
 
 /* Call before each sleep on those. Returns the longest sleep in milliseconds, or -1 for any. */

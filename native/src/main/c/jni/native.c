@@ -10,7 +10,7 @@
 #define EXCEPTION "L" PACKAGE "TransportException;"
 
 _Static_assert(sizeof(struct rkt_work) == 40, "WorkBatch.java has this layout");
-_Static_assert(sizeof(struct rkt_event) == 24, "EventBatch.java has this layout");
+_Static_assert(sizeof(struct rkt_event) == 48, "EventBatch.java has this layout");
 
 static struct rkt_transport *transport_of(jlong handle) {
     return (struct rkt_transport *)(intptr_t)handle; /* NOLINT(performance-no-int-to-ptr) */
@@ -122,16 +122,43 @@ static jint connect_to(JNIEnv *env, jobject self, jlong handle, jstring ip, jint
     return check(env, self, id, &error);
 }
 
+static jint connect_reader(JNIEnv *env, jobject self, jlong handle, jstring ip, jint port,
+                           jint timeout_ms, jboolean repeats) {
+    struct rkt_address peer = {.port = (uint16_t)port};
+    if (!copy_string(env, ip, peer.ip, sizeof peer.ip)) {
+        return -1;
+    }
+    struct rkt_error error;
+    int id = rkt_connect_reader(transport_of(handle), &peer, (uint32_t)timeout_ms, repeats, &error);
+    return check(env, self, id, &error);
+}
+
+_Static_assert(sizeof(struct rkt_details) == 464, "EndpointDetails.java has this layout");
+
+static void details_of(JNIEnv *env, jobject self, jlong handle, jint endpoint, jobject details) {
+    struct rkt_error error;
+    int result = rkt_details(transport_of(handle), (uint32_t)endpoint,
+                             (*env)->GetDirectBufferAddress(env, details), &error);
+    check(env, self, result, &error);
+}
+
 _Static_assert(sizeof(struct rkt_queue_pair) == 36, "QueuePair.java has this layout");
 
 static jint add_inlet(JNIEnv *env, jobject self, jlong handle, jint type, jint ring, jint qkey,
-                      jstring group, jint udp_port, jobject local) {
+                      jstring ip, jint port, jint socket_bytes, jstring provider, jobject local) {
     struct rkt_address address;
-    if (group != NULL && !copy_string(env, group, address.ip, sizeof address.ip)) {
+    char name[128];
+    if ((ip != NULL && !copy_string(env, ip, address.ip, sizeof address.ip)) ||
+        (provider != NULL && !copy_string(env, provider, name, sizeof name))) {
         return -1;
     }
-    struct rkt_inlet inlet = {(enum rkt_inlet_type)type, ring, (uint32_t)qkey,
-                              group != NULL ? address.ip : NULL, (uint16_t)udp_port};
+    struct rkt_inlet inlet = {.type = (enum rkt_inlet_type)type,
+                              .ring = ring,
+                              .qkey = (uint32_t)qkey,
+                              .address = ip != NULL ? address.ip : NULL,
+                              .port = (uint16_t)port,
+                              .socket_bytes = (uint32_t)socket_bytes,
+                              .provider = provider != NULL ? name : NULL};
     struct rkt_error error;
     int id = rkt_add_inlet(transport_of(handle), &inlet, (*env)->GetDirectBufferAddress(env, local),
                            &error);
@@ -229,7 +256,9 @@ static const JNINativeMethod METHODS[] = {
     {"removeRegion", "(JI)V", remove_region},
     {"listen", "(JI)I", listen_on},
     {"connect", "(J" STRING "I[B)I", connect_to},
-    {"addInlet", "(JIII" STRING "I" BUFFER ")I", add_inlet},
+    {"connectReader", "(J" STRING "IIZ)I", connect_reader},
+    {"addInlet", "(JIII" STRING "II" STRING BUFFER ")I", add_inlet},
+    {"details", "(JI" BUFFER ")V", details_of},
     {"pair", "(JI" BUFFER ")V", pair},
     {"greeting", "(JI)[B", greeting_of},
     {"peer", "(JI)" STRING, peer_of},

@@ -12,6 +12,7 @@ enum {
     BACKLOG = 1024,
     RESOLVE_TIMEOUT_MS = 5000,
     READS_OFFERED = 16,
+    LARGEST_READ = 1 << 30,
     MOST_RETRIES = 7, /* for receiver-not-ready, this means for ever */
 };
 
@@ -53,8 +54,10 @@ static int move_queue_pair(const struct rkt_options *options, struct verbs_endpo
     attributes.max_rd_atomic = endpoint->reads_out;
     /* We run out of receives on purpose, and rdma_cm would stall the peer 655 ms each time. */
     attributes.min_rnr_timer = verbs_encode_rnr_delay(options->rnr_delay_us);
-    if (options->ack_timeout_ms != 0) {
-        attributes.timeout = verbs_encode_ack_timeout(options->ack_timeout_ms);
+    uint32_t timeout_ms = endpoint->base.read_timeout_ms != 0 ? endpoint->base.read_timeout_ms
+                                                              : options->ack_timeout_ms;
+    if (timeout_ms != 0) {
+        attributes.timeout = verbs_encode_ack_timeout(timeout_ms);
     }
     /* An accepted RoCE connection would take the peer's class, whatever the listener's is. */
     if (options->traffic_class != 0) {
@@ -197,11 +200,30 @@ static void request_connection(struct rkt_transport *base, struct verbs_endpoint
         /* The connecting side's count holds for both. */
         parameters.retry_count =
             retries == 0 || retries > MOST_RETRIES ? MOST_RETRIES : (uint8_t)retries;
+        parameters.retry_count = endpoint->base.never_repeats ? 0 : parameters.retry_count;
         parameters.private_data = endpoint->base.greeting;
         parameters.private_data_len = endpoint->base.greeting_size;
         if (rdma_core.rdma_connect(endpoint->cm_id, &parameters) != 0) {
             rkt_close_on_error(base, &endpoint->base, "request a connection", errno);
         }
+    }
+}
+
+static void note_accept(struct verbs_transport *verbs, struct rkt_endpoint *reader,
+                        const struct rdma_conn_param *accept) {
+    struct ibv_port_attr port = {0};
+    rdma_core.ibv_query_port(verbs->context, verbs->device_id->port_num, (void *)&port);
+    reader->details.largest_read =
+        port.max_msg_sz > 0 && port.max_msg_sz < LARGEST_READ ? port.max_msg_sz : LARGEST_READ;
+    if (accept->private_data != NULL) {
+        memcpy(reader->details.reply, accept->private_data,
+               accept->private_data_len < RKT_REPLY_BYTES ? accept->private_data_len
+                                                          : RKT_REPLY_BYTES);
+    }
+    if (accept->initiator_depth == 0 && !verbs_is_iwarp(verbs)) {
+        rkt_begin_close(&verbs->base, reader, RKT_REFUSED,
+                        "The peer accepted the connection, but allows no RDMA READ. It must accept "
+                        "with responder resources of 1 or more.");
     }
 }
 
@@ -217,6 +239,11 @@ static void confirm_connection(struct rkt_transport *base, struct verbs_endpoint
 static void on_endpoint_event(struct rkt_transport *base, const struct rdma_cm_event *event,
                               struct rkt_sink *sink) {
     struct rkt_endpoint *endpoint = event->id->context;
+    bool accepted =
+        event->event == RDMA_CM_EVENT_CONNECT_RESPONSE || event->event == RDMA_CM_EVENT_ESTABLISHED;
+    if (accepted && endpoint->state == RKT_CONNECTING && endpoint->read_timeout_ms != 0) {
+        note_accept(as_verbs(base), endpoint, &event->param.conn);
+    }
     if (endpoint->state >= RKT_CLOSING) {
         return;
     }

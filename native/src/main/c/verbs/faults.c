@@ -154,6 +154,11 @@ static void explain_read(struct rkt_transport *base, struct rkt_endpoint *endpoi
                         "is down, the round trip is longer than the ACK timeout, or the path does "
                         "not take packets of the MTU, %u bytes.",
                         as_verbs_endpoint(endpoint)->path_mtu);
+    } else if (endpoint->read_timeout_ms != 0) {
+        bool refused = status == IBV_WC_REM_ACCESS_ERR || status == IBV_WC_REM_INV_REQ_ERR;
+        rkt_begin_close(base, endpoint, refused ? RKT_READ_REFUSED : RKT_CONNECTION_BROKEN,
+                        "An RDMA READ %s (%s).", refused ? "was refused by the peer" : "failed",
+                        rdma_core.ibv_wc_status_str(status));
     } else {
         rkt_begin_close(base, endpoint, RKT_CONNECTION_BROKEN,
                         "An RDMA READ failed (%s). The peer must expose all that it announces, "

@@ -82,9 +82,9 @@ int verbs_open_inlet(struct rkt_transport *base, struct rkt_endpoint *endpoint,
                                      .mtu = verbs_mtu_bytes(port.attributes.active_mtu)};
     memcpy(local->gid, port.gid.gid.raw, sizeof local->gid);
     if (inlet->type == RKT_INLET_RAW) {
-        return verbs_steer_udp(verbs, own, inlet->udp_port, error);
+        return verbs_steer_udp(verbs, own, inlet->port, error);
     }
-    return inlet->group != NULL ? verbs_join(verbs, own, inlet->group, error) : 0;
+    return inlet->address != NULL ? verbs_join(verbs, own, inlet->address, error) : 0;
 }
 
 int verbs_pair(struct rkt_transport *base, struct rkt_endpoint *endpoint,

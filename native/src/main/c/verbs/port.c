@@ -63,7 +63,8 @@ void verbs_on_port_change(struct verbs_transport *verbs, struct rkt_sink *sink) 
     for (uint32_t i = 0; i < verbs->base.endpoint_capacity; i++) {
         struct rkt_endpoint *endpoint = rkt_endpoint_at(&verbs->base, i);
         const struct verbs_endpoint *own = as_verbs_endpoint(endpoint);
-        if (endpoint == NULL || endpoint->state >= RKT_CLOSING) {
+        if (endpoint == NULL || endpoint->state >= RKT_CLOSING ||
+            endpoint->driver != verbs->base.driver) {
             continue;
         }
         if (new_lid) {

@@ -13,7 +13,7 @@ enum { UDP_PORT = 9000 };
 
 static int add(enum rkt_inlet_type type) {
     struct rkt_queue_pair local;
-    struct rkt_inlet inlet = {.type = type, .ring = -1, .udp_port = UDP_PORT};
+    struct rkt_inlet inlet = {.type = type, .ring = -1, .port = UDP_PORT};
     return rkt_add_inlet(transport, &inlet, &local, &error);
 }
 

@@ -10,8 +10,8 @@ import io.rdmakafka.connect.journal.JournalSummary;
 import io.rdmakafka.connect.journal.ReplayRequest;
 import io.rdmakafka.connect.journal.StoredJournal;
 import io.rdmakafka.protocol.Text;
-import io.rdmakafka.transport.EventHandler;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -199,9 +199,9 @@ final class JournalCommand {
                 JournalEntry.idOf(entry.receivedMicros(), entry.sequence(), entry.firstByte()))
             .put("connection", entry.connection())
             .put("receive_time_us", entry.receivedMicros());
-    if (entry.immediate() != EventHandler.NO_IMMEDIATE) {
-      json.put("immediate", entry.immediate());
-    }
+    entry
+        .immediate()
+        .ifPresent(bits -> json.put("immediate", new BigInteger(Long.toUnsignedString(bits))));
     if (!entry.reason().isEmpty()) {
       json.put("reason", entry.reason());
     }

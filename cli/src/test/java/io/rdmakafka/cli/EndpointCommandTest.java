@@ -36,12 +36,10 @@ class EndpointCommandTest implements EndpointControl {
   @Override
   public EndpointStatus show(String name) {
     return new EndpointStatus(
-        new EndpointSpec(name, InletOptions.Type.RC, null, null, 0),
+        EndpointSpec.ofQueuePair(name, InletOptions.Type.RC, null),
         EndpointStatus.State.WAITING,
         "",
-        new QueuePair(LOOPBACK, 1, 0, 0, 4096, 0),
-        0,
-        null,
+        new EndpointStatus.OfQueuePair(new QueuePair(LOOPBACK, 1, 0, 0, 4096, 0), 0, null),
         null,
         Map.of());
   }

@@ -17,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -36,8 +37,10 @@ class JournalCommandTest {
         new LiveJournal(
             new JournalOptions(new JournalFolder(elsewhere), owner, Map.of("topic", "t")), 2, 8);
     journal.allocateMore();
-    journal.append(new JournalEntry(10, 0, 7, 5, "192.0.2.1:9", "", UTF_8.encode("hi")));
-    journal.append(new JournalEntry(11, 0, -1, 6, "adc@192.0.2.2", "", UTF_8.encode("")));
+    journal.append(
+        new JournalEntry(10, 0, OptionalLong.of(7), 5, "192.0.2.1:9", "", UTF_8.encode("hi")));
+    journal.append(
+        new JournalEntry(11, 0, OptionalLong.empty(), 6, "adc@192.0.2.2", "", UTF_8.encode("")));
     file = Files.copy(journal.close(), folder.resolve("copy.journal"));
   }
 

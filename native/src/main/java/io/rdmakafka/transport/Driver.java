@@ -17,13 +17,20 @@ interface Driver {
 
   int connect(long transport, String ip, int port, byte[] greeting) throws TransportException;
 
+  int connectReader(long transport, String ip, int port, int timeoutMillis, boolean repeats)
+      throws TransportException;
+
+  void details(long transport, int endpoint, ByteBuffer details) throws TransportException;
+
   int addInlet(
       long transport,
       int type,
       int ring,
       int qkey,
-      @Nullable String group,
-      int udpPort,
+      @Nullable String address,
+      int port,
+      int socketBytes,
+      @Nullable String provider,
       ByteBuffer local)
       throws TransportException;
 

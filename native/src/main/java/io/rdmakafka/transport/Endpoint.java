@@ -1,6 +1,7 @@
 package io.rdmakafka.transport;
 
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.util.Objects;
 
 /**
@@ -31,6 +32,13 @@ public final class Endpoint {
   /** What the request carried, padded with zeros to 56 bytes: cards do not tell its length. */
   public byte[] greeting() {
     return greeting.clone();
+  }
+
+  /** A reader has them once it is connected. */
+  public EndpointDetails details() throws TransportException {
+    ByteBuffer details = EndpointDetails.allocateNative();
+    transport.flushThen((driver, handle) -> driver.details(handle, id, details));
+    return EndpointDetails.fromNative(details);
   }
 
   /** The buffer is the card's until {@link EventHandler#onReceived} repeats the tag. */

@@ -1,5 +1,9 @@
 package io.rdmakafka.transport;
 
+import java.net.InetAddress;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
 /** Hears of events inside {@link Transport#poll}, on its thread. It may post and disconnect. */
 public interface EventHandler {
   /** The immediate of a message that had none. */
@@ -20,6 +24,20 @@ public interface EventHandler {
    */
   default void onReceived(Endpoint endpoint, int tag, int length, long immediate)
       throws TransportException {}
+
+  /**
+   * As {@link #onReceived}, for a UDP or RDM inlet, which uses its receives in no certain order.
+   *
+   * @param length above the receive's if the datagram was cut
+   * @param immediate of up to 64 bits
+   * @param source null if it is not known
+   */
+  default void onDatagram(
+      Endpoint endpoint, int tag, int length, OptionalLong immediate, @Nullable InetAddress source)
+      throws TransportException {}
+
+  /** A UDP or RDM inlet has lost so many more messages. */
+  default void onDropped(Endpoint endpoint, long count) {}
 
   /** The peer has the endpoint's oldest {@code count} sends or probes. Their buffers are free. */
   default void onSent(Endpoint endpoint, int count) throws TransportException {}

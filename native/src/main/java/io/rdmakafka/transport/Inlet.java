@@ -1,6 +1,6 @@
 package io.rdmakafka.transport;
 
-/** A queue pair that only receives, from a device that speaks no rdma_cm. */
+/** An endpoint that only receives, from senders that make no connection to a listener. */
 public final class Inlet {
   private final Endpoint endpoint;
   private final QueuePair local;
@@ -15,7 +15,10 @@ public final class Inlet {
     return endpoint;
   }
 
-  /** What the device must be told. The MTU is the port's, and the PSN and DSCP are 0. */
+  /**
+   * For a queue pair, what the device must be told. The MTU is the port's, and the PSN and DSCP are
+   * 0.
+   */
   public QueuePair local() {
     return local;
   }

@@ -25,13 +25,24 @@ final class Native implements Driver {
       throws TransportException;
 
   @Override
+  public native int connectReader(
+      long transport, String ip, int port, int timeoutMillis, boolean repeats)
+      throws TransportException;
+
+  @Override
+  public native void details(long transport, int endpoint, ByteBuffer details)
+      throws TransportException;
+
+  @Override
   public native int addInlet(
       long transport,
       int type,
       int ring,
       int qkey,
-      @Nullable String group,
-      int udpPort,
+      @Nullable String address,
+      int port,
+      int socketBytes,
+      @Nullable String provider,
       ByteBuffer local)
       throws TransportException;
 

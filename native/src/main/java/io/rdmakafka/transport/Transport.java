@@ -107,7 +107,22 @@ public final class Transport implements AutoCloseable {
         driver.connect(handle(), ip, peer.getPort(), Objects.requireNonNull(greeting)), peer);
   }
 
-  /** Opens a queue pair that only receives. Verbs only. */
+  /**
+   * As {@link #connect(InetSocketAddress)}, to a peer that is only READ. Verbs only.
+   *
+   * @param timeout how long the card waits for the answer to a READ
+   * @param repeats whether the card may send a READ twice. If not, a timeout or a lost packet ends
+   *     the connection.
+   */
+  public synchronized Endpoint connectReader(
+      InetSocketAddress peer, Duration timeout, boolean repeats) throws TransportException {
+    Addresses.requireResolved(peer);
+    String ip = Addresses.format(peer.getAddress());
+    int millis = TransportOptions.clamp(timeout.toMillis());
+    return add(driver.connectReader(handle(), ip, peer.getPort(), millis, repeats), peer);
+  }
+
+  /** Opens an endpoint that only receives. */
   public synchronized Inlet addInlet(InletOptions options) throws TransportException {
     ByteBuffer local = QueuePair.allocateNative();
     int id =
@@ -116,8 +131,10 @@ public final class Transport implements AutoCloseable {
             options.type.code,
             options.ring == null ? -1 : options.ring.idIn(this),
             options.qkey,
-            options.group == null ? null : Addresses.format(options.group),
-            options.udpPort,
+            options.address == null ? null : Addresses.format(options.address),
+            options.port,
+            options.socketBytes,
+            options.provider,
             local);
     return new Inlet(add(id, new InetSocketAddress(0)), QueuePair.fromNative(local));
   }
@@ -194,6 +211,11 @@ public final class Transport implements AutoCloseable {
     switch (events.kind()) {
       case EventBatch.RECEIVED ->
           handler.onReceived(endpoint(), events.tag(), events.length(), events.immediate());
+      case EventBatch.DATAGRAM ->
+          handler.onDatagram(
+              endpoint(), events.tag(), events.length(), events.wideImmediate(), events.source());
+      case EventBatch.DROPPED ->
+          handler.onDropped(endpoint(), Integer.toUnsignedLong(events.length()));
       case EventBatch.SENT -> handler.onSent(endpoint(), events.length());
       case EventBatch.READ -> handler.onRead(endpoint(), events.tag());
       case EventBatch.REQUESTED -> {

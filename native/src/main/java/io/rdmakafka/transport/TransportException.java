@@ -23,7 +23,8 @@ public final class TransportException extends IOException {
     REFUSED,
     UNREACHABLE,
     MESSAGE_TOO_LARGE,
-    CONNECTION_BROKEN
+    CONNECTION_BROKEN,
+    READ_REFUSED
   }
 
   private final Reason reason;

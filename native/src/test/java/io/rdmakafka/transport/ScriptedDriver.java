@@ -125,13 +125,26 @@ final class ScriptedDriver implements Driver {
   }
 
   @Override
+  public int connectReader(long transport, String ip, int port, int timeoutMillis, boolean repeats)
+      throws TransportException {
+    return connect(transport, ip, port, new byte[0]);
+  }
+
+  @Override
+  public void details(long transport, int endpoint, ByteBuffer details) throws TransportException {
+    details.putInt(Long.BYTES, network.largestRead());
+  }
+
+  @Override
   public int addInlet(
       long transport,
       int type,
       int ring,
       int qkey,
-      @Nullable String group,
-      int udpPort,
+      @Nullable String address,
+      int port,
+      int socketBytes,
+      @Nullable String provider,
       ByteBuffer local)
       throws TransportException {
     throw noInlets();
@@ -222,8 +235,8 @@ final class ScriptedDriver implements Driver {
           outstanding--;
         }
         entries.putInt(event.kind()).putInt(event.endpoint().id).putInt(event.tag());
-        entries.putInt(event.length()).putInt(event.immediate());
-        entries.putInt(event.hasImmediate() ? 1 : 0);
+        entries.putInt(event.length()).putLong(Integer.toUnsignedLong(event.immediate()));
+        entries.putInt(event.hasImmediate() ? 1 : 0).putInt(0).put(new byte[16]);
       }
       return count;
     }
@@ -331,7 +344,9 @@ final class ScriptedDriver implements Driver {
       throw misuse(length + " bytes at offset " + offset + " lie outside a region.");
     }
     require(
-        op != WorkBatch.RECEIVE || memory.access() == Access.RECEIVE.code,
+        op != WorkBatch.RECEIVE
+            || memory.access() == Access.RECEIVE.code
+            || memory.access() == Access.READ_INTO.code,
         "The region cannot take a receive.");
     require(
         op != WorkBatch.READ || memory.access() == Access.READ_INTO.code,

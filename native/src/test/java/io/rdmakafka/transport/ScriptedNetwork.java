@@ -21,6 +21,7 @@ public final class ScriptedNetwork implements TransportFactory {
   private final Queue<Reason> openFailures = new ArrayDeque<>();
   private final Queue<Reason> connectFailures = new ArrayDeque<>();
   private int nextPort = 40_000;
+  private int largestRead = 1 << 30;
 
   @Override
   public synchronized Transport open(TransportOptions options) throws TransportException {
@@ -55,6 +56,15 @@ public final class ScriptedNetwork implements TransportFactory {
       throw new IllegalArgumentException("Nothing listens on " + address);
     }
     listener.fail(scripted(Reason.DEVICE_FAILED));
+  }
+
+  /** Sets what a reader is told of its card. */
+  public synchronized void limitReadsTo(int bytes) {
+    largestRead = bytes;
+  }
+
+  synchronized int largestRead() {
+    return largestRead;
   }
 
   /** Returns how many transports are not yet closed. */

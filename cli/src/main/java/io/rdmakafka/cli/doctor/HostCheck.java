@@ -191,12 +191,13 @@ public final class HostCheck {
     Set<String> asked = new HashSet<>();
     List<Finding> kinds = new ArrayList<>();
     for (EndpointSpec spec : checked.settings().devices().specs()) {
-      if (asked.add(QueuePairCheck.kindOf(spec))) {
+      if (spec.isQueuePair() && asked.add(QueuePairCheck.kindOf(spec))) {
         kinds.add(QueuePairCheck.check(spec, address, port));
       }
     }
     kinds.forEach(report);
-    if (kinds.isEmpty() || kinds.stream().anyMatch(Finding::isFailure)) {
+    if (checked.settings().devices().specs().isEmpty()
+        || kinds.stream().anyMatch(Finding::isFailure)) {
       return;
     }
     try {

@@ -110,8 +110,8 @@ public final class HostSurvey {
         InetAddress.getByName(address instanceof Inet4Address ? IPV4_GROUP : IPV6_GROUP);
     Stream.concat(
             Stream.of(InletOptions.Type.RC, InletOptions.Type.UC, InletOptions.Type.UD)
-                .map(type -> new EndpointSpec(type.name(), type, null, null, 0)),
-            Stream.of(EndpointSpec.ofGroup(group), EndpointSpec.ofUdpPort(UDP_PORT)))
+                .map(type -> EndpointSpec.ofQueuePair(type.name(), type, null)),
+            Stream.of(EndpointSpec.ofGroup(group), EndpointSpec.ofRawPort(UDP_PORT)))
         .forEach(spec -> report.accept(QueuePairCheck.check(spec, address, port).softened()));
   }
 

@@ -64,12 +64,8 @@ final class QueuePairCheck implements EventHandler {
 
   /** Returns the port's MTU. */
   private int makeReady(Transport transport, EndpointSpec spec) throws TransportException {
-    InletOptions options = new InletOptions(spec.type()).udpPort(spec.udpPort());
     InetAddress group = spec.group();
-    if (group != null) {
-      options.group(group);
-    }
-    Inlet inlet = transport.addInlet(options);
+    Inlet inlet = transport.addInlet(spec.inletOptions());
     if (spec.hasOnePeer()) {
       inlet.pair(inlet.local()); // Its own address is the one that is sure to resolve.
     }

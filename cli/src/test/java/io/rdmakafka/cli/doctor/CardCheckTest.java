@@ -136,7 +136,7 @@ class CardCheckTest {
     write("sys/class/infiniband/mlx5_0/device/uevent", "DRIVER=cxgb4");
     Finding finding =
         QueuePairCheck.check(
-            new EndpointSpec("a", InletOptions.Type.RC, null, null, 0),
+            EndpointSpec.ofQueuePair("a", InletOptions.Type.RC, null),
             InetAddress.getLoopbackAddress(),
             check().portOf("eth0"));
     assertThat(troubles()).isEmpty();

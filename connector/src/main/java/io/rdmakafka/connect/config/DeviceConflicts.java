@@ -53,6 +53,8 @@ final class DeviceConflicts {
 
   void check() {
     checkUse();
+    RdmSettings.check(settings, report);
+    PullSettings.check(settings, report);
     if (!specs.isEmpty()) {
       checkPlacement();
       checkDatagrams(InletOptions.Type.UD, RoutingHeader.LARGEST_PACKET);
@@ -73,7 +75,7 @@ final class DeviceConflicts {
     onlyIf(settings.has(ENDPOINTS), ENDPOINTS, ENDPOINT_TYPE, RING_SLOTS);
     onlyIf(
         !specs.isEmpty(),
-        "rdma.endpoints, rdma.multicast.group or rdma.raw.udp.ports",
+        "rdma.endpoints, rdma.multicast.group, rdma.udp.ports or another kind of endpoint",
         CONTROL_PORT,
         SEQUENCE_FIELD);
     onlyIf(has(InletOptions.Type.UD), ENDPOINT_TYPE + "=ud or " + MULTICAST_GROUP, QKEY);
@@ -104,15 +106,13 @@ final class DeviceConflicts {
         .ifPresent(
             spec ->
                 report.accept(
-                    spec.group() != null
-                        ? MULTICAST_GROUP
-                        : spec.udpPort() > 0 ? RAW_PORTS : ENDPOINTS,
+                    spec.setting(),
                     spec.name() + " is named twice. Each belongs to one task, so name it once."));
     int most = Math.min(MOST_IN_A_TASK, settings.maxConnections());
     if (settings.devicesInATask() > most) {
       report.accept(
           MAX_CONNECTIONS,
-          "A task would have %d endpoints, groups and UDP ports, but takes %d: at most %d, and each counts against rdma.max.connections. Raise that or tasks.max."
+          "A task would have %d endpoints, groups and ports, but takes %d: at most %d, and each counts against rdma.max.connections. Raise that or tasks.max."
               .formatted(settings.devicesInATask(), most, MOST_IN_A_TASK));
     }
     Integer port = devices.controlPort();
@@ -137,9 +137,15 @@ final class DeviceConflicts {
       report.accept(
           SEQUENCE_FIELD,
           "Only rings have a trailer. Put rdma.sequence.field in the payload or the immediate.");
-    } else if (place == NumberField.Place.IMMEDIATE && has(InletOptions.Type.RAW)) {
+    } else if (place == NumberField.Place.IMMEDIATE
+        && !specs.stream().allMatch(EndpointSpec::hasImmediates)) {
       report.accept(
-          SEQUENCE_FIELD, "UDP has no immediate. Put rdma.sequence.field in the payload.");
+          SEQUENCE_FIELD,
+          "UDP has no immediate, and nor has a READ. Put rdma.sequence.field in the payload.");
+    } else if (field != null && field.needsWideImmediate() && !has(InletOptions.Type.RDM)) {
+      report.accept(
+          SEQUENCE_FIELD,
+          "Only RDM has immediates of 64 bits. Give rdma.sequence.field bits from 31 to 0.");
     }
   }
 

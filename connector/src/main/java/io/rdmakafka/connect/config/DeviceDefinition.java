@@ -35,6 +35,9 @@ final class DeviceDefinition {
   static void addTo(Definition to) {
     endpoints(to);
     rings(to);
+    UdpSettings.addTo(to);
+    RdmSettings.addTo(to);
+    PullSettings.addTo(to);
   }
 
   private static void endpoints(Definition to) {
@@ -48,7 +51,7 @@ final class DeviceDefinition {
             """
             The queue pairs to keep for devices that speak no rdma_cm, separated by commas. Of n \
             tasks, task i has the entries i, i + n and so on, counted from 0 through the endpoints, \
-            then the multicast groups, then the UDP ports.\
+            then the multicast groups, raw ports, UDP ports, the RDM port and pulled devices.\
             """);
     to.define(
             ENDPOINT_TYPE,
@@ -88,13 +91,13 @@ final class DeviceDefinition {
                 + " rdma_cm's.");
     to.define(
             RAW_PORTS,
-            "UDP ports",
+            "Raw UDP ports",
             LOW,
             list(eachParsedBy(DeviceSettings::parsePort, "ports from 1 to 65535")))
         .doc(
             """
             Receives the plain UDP sent to these ports of `rdma.listen.address`, through raw-packet \
-            queue pairs. This has never run on a card.\
+            queue pairs. This has never run on a card, and `rdma.udp.ports` needs no card at all.\
             """);
     to.define(
             SEQUENCE_FIELD,
@@ -103,7 +106,7 @@ final class DeviceDefinition {
             text(
                 "",
                 eachParsedBy(
-                    DeviceSettings::parseField,
+                    DeviceSettings::parseSequenceField,
                     "a field, such as `immediate[31:8]` or `payload+0:be32`")))
         .doc(
             """

@@ -50,9 +50,12 @@ public final class DeviceSettings {
     RingLayout ring = ring();
     values
         .getList(ENDPOINTS)
-        .forEach(name -> specs.add(new EndpointSpec(name, type(), ring, null, 0)));
+        .forEach(name -> specs.add(EndpointSpec.ofQueuePair(name, type(), ring)));
     values.getList(MULTICAST_GROUP).forEach(ip -> specs.add(EndpointSpec.ofGroup(parseGroup(ip))));
-    values.getList(RAW_PORTS).forEach(port -> specs.add(EndpointSpec.ofUdpPort(parsePort(port))));
+    values.getList(RAW_PORTS).forEach(port -> specs.add(EndpointSpec.ofRawPort(parsePort(port))));
+    specs.addAll(UdpSettings.specs(values));
+    specs.addAll(RdmSettings.specs(values));
+    specs.addAll(PullSettings.specs(values));
     return specs;
   }
 
@@ -67,7 +70,16 @@ public final class DeviceSettings {
 
   DeviceOptions optionsOf(int task, int tasks, Predicate<InetAddress> allowed) {
     return new DeviceOptions(
-        specsOf(task, tasks), parseQkey(values.getString(QKEY)), field(SEQUENCE_FIELD), allowed);
+        specsOf(task, tasks),
+        parseQkey(values.getString(QKEY)),
+        socketBytes(),
+        field(SEQUENCE_FIELD),
+        allowed);
+  }
+
+  /** How much the kernel is asked to queue for each UDP port. */
+  public int socketBytes() {
+    return UdpSettings.socketBytes(values);
   }
 
   /** Null if the control port is off. */
@@ -120,7 +132,20 @@ public final class DeviceSettings {
   }
 
   static @Nullable NumberField parseField(String text) {
-    return text.isEmpty() ? null : NumberField.parse(text);
+    NumberField field = parseSequenceField(text);
+    if (field != null && field.needsWideImmediate()) {
+      throw new IllegalArgumentException("A ring's immediate has the bits 31 to 0.");
+    }
+    return field;
+  }
+
+  static @Nullable NumberField parseSequenceField(String text) {
+    NumberField field = text.isEmpty() ? null : NumberField.parse(text);
+    if (field != null && field.place() == NumberField.Place.PRIVATE) {
+      throw new IllegalArgumentException(
+          "Only rdma.pull.address and rdma.pull.key can be in the private data.");
+    }
+    return field;
   }
 
   static String parseName(String text) {
@@ -155,6 +180,6 @@ public final class DeviceSettings {
   }
 
   @Nullable NumberField field(String name) {
-    return parseField(values.text(name));
+    return parseSequenceField(values.text(name));
   }
 }

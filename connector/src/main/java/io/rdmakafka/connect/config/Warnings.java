@@ -10,6 +10,7 @@ import io.rdmakafka.connect.producer.RdmaProducerInterceptor;
 import io.rdmakafka.connect.record.ErrorPolicy;
 import io.rdmakafka.connect.record.OnError;
 import io.rdmakafka.protocol.Text;
+import io.rdmakafka.transport.InletOptions;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -70,7 +71,7 @@ public final class Warnings {
 
   private static void addForDevices(Settings settings, List<String> warnings) {
     List<EndpointSpec> specs = settings.devices().specs();
-    if (specs.stream().anyMatch(spec -> spec.udpPort() > 0)) {
+    if (specs.stream().anyMatch(spec -> spec.type() == InletOptions.Type.RAW)) {
       warnings.add(
           "rdma.raw.udp.ports uses raw-packet queue pairs, whose code has never run on a card."
               + " Check what arrives.");
@@ -78,8 +79,8 @@ public final class Warnings {
     if (specs.stream().anyMatch(spec -> !spec.isPaced())
         && !settings.has(DeviceDefinition.SEQUENCE_FIELD)) {
       warnings.add(
-          "These devices cannot be slowed, and what the card drops goes uncounted. Set"
-              + " rdma.sequence.field.");
+          "These devices cannot be slowed, and what the network or the card drops goes uncounted."
+              + " Set rdma.sequence.field.");
     }
     if (settings.devices().hasUncheckedRing() && settings.devices().checksum() == Checksum.NONE) {
       warnings.add(

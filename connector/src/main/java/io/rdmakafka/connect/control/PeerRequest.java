@@ -57,9 +57,9 @@ public final class PeerRequest {
     return new QueuePair(
         gid,
         number("qpn", 0, MOST_IN_24_BITS),
-        number("psn", endpoint.local().psn(), MOST_IN_24_BITS),
+        number("psn", endpoint.queuePair().local().psn(), MOST_IN_24_BITS),
         number("lid", 0, 0xffff),
-        number("mtu", endpoint.local().mtu(), 4096),
+        number("mtu", endpoint.queuePair().local().mtu(), 4096),
         number("dscp", 0, 63));
   }
 

@@ -9,6 +9,7 @@ import static java.net.HttpURLConnection.HTTP_UNAVAILABLE;
 import io.rdmakafka.connect.device.DeviceEndpoint;
 import io.rdmakafka.connect.device.DeviceEndpoints;
 import io.rdmakafka.connect.device.EndpointStatus;
+import io.rdmakafka.connect.device.InletEndpoint;
 import io.rdmakafka.connect.net.LocalAddresses;
 import io.rdmakafka.transport.Addresses;
 import io.rdmakafka.transport.InletOptions;
@@ -77,7 +78,11 @@ public final class ReceiverProxy implements EndpointControl {
     EndpointStatus before = show(name);
     if (!before.spec().hasOnePeer()) {
       throw new ControlException(
-          HTTP_BAD_REQUEST, name + " takes datagrams from any sender, and is not connected.");
+          HTTP_BAD_REQUEST,
+          name
+              + (before.spec().pull() != null
+                  ? " connects to its device by itself."
+                  : " takes datagrams from any sender, and is not connected."));
     }
     QueuePair peer = request.peerOf(before);
     if (!allowed.test(peer.gid())) {
@@ -93,12 +98,12 @@ public final class ReceiverProxy implements EndpointControl {
   private EndpointStatus connect(DeviceEndpoint deviceEndpoint, PeerRequest request, QueuePair peer)
       throws ControlException, TransportException {
     EndpointStatus now = deviceEndpoint.status();
-    if (!request.isFor(now.queuePairId()) || devices.isResetting(deviceEndpoint)) {
+    if (!request.isFor(now.epoch()) || devices.isResetting(deviceEndpoint)) {
       throw new ControlException(
           HTTP_CONFLICT, "The endpoint has a new queue pair. Read its numbers again.");
     } else if (now.state() == EndpointStatus.State.WAITING) {
-      deviceEndpoint.connect(peer);
-    } else if (now.state() == EndpointStatus.State.FAILED || !peer.equals(now.peer())) {
+      ((InletEndpoint) deviceEndpoint).connect(peer);
+    } else if (now.state() == EndpointStatus.State.FAILED || !peer.equals(now.queuePair().peer())) {
       throw new ControlException(
           HTTP_CONFLICT, "The endpoint has failed, or has another peer. Reset it first.");
     }

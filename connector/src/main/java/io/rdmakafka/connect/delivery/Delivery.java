@@ -6,6 +6,7 @@ import io.rdmakafka.transport.EventHandler;
 import io.rdmakafka.transport.Region;
 import java.nio.ByteBuffer;
 import java.util.Objects;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param region null for one that is replayed
  * @param replayed the journal's entry, which then has the bytes
- * @param immediate an unsigned 32-bit value, or {@link EventHandler#NO_IMMEDIATE}
+ * @param immediate unsigned, and of up to 64 bits
  * @param receivedMicros when its batch was drained, since 1970
  * @param slotHandle what frees its slot, or for one that is replayed, its place in the journal
  * @param batch for a stream, which records the bytes encode. No bytes means one that was too large
@@ -27,7 +28,7 @@ public record Delivery(
     @Nullable JournalEntry replayed,
     int offset,
     int length,
-    long immediate,
+    OptionalLong immediate,
     Origin origin,
     long receivedMicros,
     long slotHandle,
@@ -35,8 +36,9 @@ public record Delivery(
     long sequence,
     boolean isSuspect) {
 
-  public boolean hasImmediate() {
-    return immediate != EventHandler.NO_IMMEDIATE;
+  /** Takes an immediate as a connection or a queue pair reports it. */
+  public static OptionalLong immediateOf(long reported) {
+    return reported == EventHandler.NO_IMMEDIATE ? OptionalLong.empty() : OptionalLong.of(reported);
   }
 
   /** Lends its bytes from some point on, in place. */

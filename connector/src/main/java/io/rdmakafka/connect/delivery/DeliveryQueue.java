@@ -10,6 +10,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Queue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -59,7 +60,7 @@ public final class DeliveryQueue implements DeliverySource {
       Region region,
       int offset,
       int length,
-      long immediate,
+      OptionalLong immediate,
       Origin origin,
       long slotHandle,
       @Nullable StreamBatch records) {

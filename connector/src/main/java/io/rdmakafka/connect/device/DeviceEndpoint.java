@@ -9,41 +9,42 @@ import io.rdmakafka.connect.device.format.DropReason;
 import io.rdmakafka.connect.device.format.NumberField;
 import io.rdmakafka.connect.device.format.SequenceTracker;
 import io.rdmakafka.connect.metrics.MetricRegistry;
-import io.rdmakafka.transport.Addresses;
 import io.rdmakafka.transport.Endpoint;
-import io.rdmakafka.transport.Inlet;
-import io.rdmakafka.transport.QueuePair;
+import io.rdmakafka.transport.Transport;
 import io.rdmakafka.transport.TransportException;
 import java.net.InetAddress;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An endpoint for devices, of any kind. It keeps its share of the pool for the receiver's whole
- * life, while its queue pairs fail and are replaced. Only the receiver thread uses it.
+ * An endpoint for senders that do not connect to the listener, of any kind. It keeps its share of
+ * the pool for the receiver's whole life, while what the transport has for it fails and is
+ * replaced. Only the receiver thread uses it.
  */
 public abstract class DeviceEndpoint extends SlotClient {
-  final QueuePairResources resources;
+  private static final OptionalLong NO_NUMBER = OptionalLong.of(0);
+
+  final EndpointResources resources;
   final BufferPool pool;
   public final EndpointSpec spec;
   final EndpointLog log;
   final SpareSlots spares;
   final @Nullable NumberField sequenceField;
-
   private final DeliveryQueue deliveries;
-  private @Nullable Inlet inlet;
-  private boolean open;
+
+  /** Null while it is closed. */
+  private @Nullable Endpoint endpoint;
+
   private boolean closing;
   private State state = State.WAITING;
-  private String queuePairId = "";
-  private @Nullable QueuePair peer;
-  private @Nullable DeviceSender peerSender;
+  private String epoch = "";
   private @Nullable String error;
 
   DeviceEndpoint(
-      QueuePairResources resources,
+      EndpointResources resources,
       BufferPool pool,
       DeliveryQueue deliveries,
       MetricRegistry metrics) {
@@ -56,66 +57,85 @@ public abstract class DeviceEndpoint extends SlotClient {
     sequenceField = resources.shared().sequenceField();
   }
 
-  /** Posts the receives that its spare slots allow. */
-  abstract void postReceives(Endpoint endpoint) throws TransportException;
+  /** Opens its end in the transport. It is then waiting, unless this calls {@link #ready}. */
+  abstract Endpoint openIn(Transport transport) throws TransportException;
 
-  public abstract void onReceived(int tag, int length, long immediate) throws TransportException;
+  /** Posts the work that its spare slots allow. */
+  abstract void postWork(Endpoint endpoint) throws TransportException;
 
-  /** The card has let go of the queue pair. Takes its receives back, to begin anew on the next. */
-  abstract void rewind() throws TransportException;
+  /**
+   * The transport has let go of its work. Takes the slots back, to begin anew. Returns advice for a
+   * failure.
+   */
+  abstract String onEnded(TransportException why) throws TransportException;
 
-  /** A new queue pair is about to be shown. No device can reach it yet. */
-  void prepare() {}
+  /** Tells whether it should now be opened again by itself. It is closed. */
+  abstract boolean isDueToOpen(long nowMillis);
+
+  /** Applies a new allow-list. Returns false if it shuts out the connected peer. */
+  abstract boolean allowOnly(Predicate<InetAddress> allowed);
+
+  /** Tells whether a sender would notice if the endpoint went. */
+  abstract boolean hasSender();
+
+  abstract EndpointStatus.Details details();
+
+  /** Each kind hears only the events of its own work. */
+  public void onConnected() throws TransportException {}
+
+  public void onReceived(int tag, int length, long immediate) throws TransportException {}
+
+  public void onDatagram(
+      int tag, int length, OptionalLong immediate, @Nullable InetAddress source) {}
+
+  public void onDropped(long count) {}
+
+  public void onRead() throws TransportException {}
 
   /** The completion queue was found empty. Returns true to have it looked at again soon. */
   boolean onDrained() throws TransportException {
     return false;
   }
 
-  final void onOpened(Inlet opened) {
-    prepare();
-    inlet = opened;
-    open = true;
+  /** Tells whether the control port has connected a device to it. */
+  boolean hasPeer() {
+    return false;
+  }
+
+  final Endpoint open(Transport transport) throws TransportException {
+    state = State.WAITING;
+    endpoint = openIn(transport);
     closing = false;
-    queuePairId = UUID.randomUUID().toString();
-    peer = null;
-    peerSender = null;
+    epoch = UUID.randomUUID().toString();
     error = null;
-    state = spec.hasOnePeer() || spec.group() != null ? State.WAITING : State.READY;
-    log.changed("is open as %s queue pair %d".formatted(spec.type(), opened.local().number()));
+    return endpoint;
   }
 
-  public final void connect(QueuePair device) throws TransportException {
-    inlet().pair(device);
-    peer = device;
-    peerSender = senderAt(device.gid());
+  final void ready(String how) {
     state = State.READY;
-    log.changed(
-        "is connected to queue pair %d of %s"
-            .formatted(device.number(), Addresses.format(device.gid())));
-  }
-
-  public final void onJoined() {
-    state = State.READY;
-    log.changed("has joined its group");
+    log.changed(how);
   }
 
   final void serve() throws TransportException {
-    if (open && !closing) {
-      postReceives(inlet().endpoint());
-      applyRejection();
+    if (endpoint != null && !closing) {
+      postWork(endpoint);
     }
   }
 
   /** Messages that have arrived still come, and then {@link #onClosed}. */
-  final void close() throws TransportException {
+  void close() throws TransportException {
     closing = true;
-    inlet().endpoint().disconnect();
+    endpoint().disconnect();
   }
 
-  final void onClosed() throws TransportException {
-    open = false;
-    rewind();
+  final void onClosed(TransportException why) throws TransportException {
+    endpoint = null;
+    String advice = onEnded(why);
+    if (why.reason() != TransportException.Reason.CLOSED_HERE) {
+      fail(why.getMessage() + advice);
+    } else if (state == State.READY) {
+      state = State.WAITING;
+    }
   }
 
   final void fail(String reason) {
@@ -130,22 +150,12 @@ public abstract class DeviceEndpoint extends SlotClient {
     close();
   }
 
-  /** Applies a new allow-list. Returns false if it shuts out the connected peer. */
-  boolean allowOnly(Predicate<InetAddress> allowed) {
-    return peer == null || allowed.test(peer.gid());
-  }
-
-  /** Tells whether a device would notice if the queue pair went. */
-  final boolean hasSender() {
-    return state == State.READY && (spec.isAddressedByNumber() || log.hasDelivered());
-  }
-
-  final boolean hasPeer() {
-    return peer != null;
-  }
-
   final boolean isOpen() {
-    return open;
+    return endpoint != null;
+  }
+
+  final Endpoint endpoint() {
+    return Objects.requireNonNull(endpoint);
   }
 
   final State state() {
@@ -153,29 +163,40 @@ public abstract class DeviceEndpoint extends SlotClient {
   }
 
   public final EndpointStatus status() {
-    int key = resources.ring() != null ? resources.ring().remoteKey() : resources.shared().qkey();
-    return new EndpointStatus(spec, state, queuePairId, local(), key, peer, error, log.counts());
+    return new EndpointStatus(spec, state, epoch, details(), error, log.counts());
   }
 
-  final QueuePair local() {
-    return inlet().local();
-  }
-
-  /** For RC and UC, which receive nothing before they are connected. */
-  final DeviceSender peerSender() {
-    return Objects.requireNonNull(peerSender);
-  }
-
-  final DeviceSender senderAt(InetAddress address) {
-    String ip = Addresses.format(address);
+  final DeviceSender senderAt(String ip) {
     return new DeviceSender(
         new Origin(ip, spec.name() + "@" + ip, spec.name()),
         sequenceField == null ? null : new SequenceTracker(sequenceField, log));
   }
 
+  /**
+   * Delivers the payload at this place in the pool's memory, or drops it if it lacks its number.
+   */
+  final void deliverPayload(
+      DeviceSender sender, int offset, int length, OptionalLong immediate, long slotHandle) {
+    NumberField field = sequenceField;
+    OptionalLong number =
+        field == null
+            ? NO_NUMBER
+            : pool.region().lend(offset, length, payload -> field.find(immediate, payload));
+    if (number.isPresent()) {
+      deliver(sender, number.getAsLong(), offset, length, immediate, slotHandle);
+    } else {
+      drop(DropReason.MALFORMED, slotHandle);
+    }
+  }
+
   /** Takes a place in the pool's memory. Only what gets this far counts in the sequence. */
   final void deliver(
-      DeviceSender sender, long number, int offset, int length, long immediate, long slotHandle) {
+      DeviceSender sender,
+      long number,
+      int offset,
+      int length,
+      OptionalLong immediate,
+      long slotHandle) {
     if (sender.sequence() != null) {
       sender.sequence().see(number);
     }
@@ -197,17 +218,5 @@ public abstract class DeviceEndpoint extends SlotClient {
   @Override
   protected final void post(int slot) {
     spares.add(slot);
-  }
-
-  /** Stopping a peer that cannot notice would only lose its good messages too. */
-  private void applyRejection() throws TransportException {
-    String reason = spec.isPaced() && peerSender != null ? peerSender.origin().rejection() : null;
-    if (reason != null) {
-      stop(reason + " To keep such a device, change payload.on.error.");
-    }
-  }
-
-  private Inlet inlet() {
-    return Objects.requireNonNull(inlet);
   }
 }

@@ -6,21 +6,21 @@ import io.rdmakafka.connect.device.EndpointStatus.State;
 import io.rdmakafka.connect.metrics.Metric;
 import io.rdmakafka.connect.metrics.MetricRegistry;
 import io.rdmakafka.transport.Endpoint;
-import io.rdmakafka.transport.Inlet;
 import io.rdmakafka.transport.Transport;
 import io.rdmakafka.transport.TransportException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 
-/**
- * A task's endpoints for devices, and the opening of their queue pairs. For the receiver thread.
- */
+/** A task's endpoints for devices, and when each is opened. For the receiver thread. */
 public final class DeviceEndpoints {
-  private static final long REOPEN_MILLIS = 5000;
+  /** Long enough for a stopped task's receiver to give up a port that it was asked for. */
+  private static final Duration PORT_WAIT = Duration.ofSeconds(5);
 
   private final BufferPool pool;
   private final DeliveryQueue deliveries;
@@ -31,12 +31,12 @@ public final class DeviceEndpoints {
   private final IdentityHashMap<DeviceEndpoint, CompletableFuture<EndpointStatus>> resets =
       new IdentityHashMap<>();
   private boolean needFullDrains;
-  private long lastReopenMillis = System.nanoTime() / 1_000_000;
+  private final List<PullEndpoint> pulls = new ArrayList<>();
   private boolean stopping;
 
   public DeviceEndpoints(
       Transport transport,
-      List<QueuePairResources> queuePairs,
+      List<EndpointResources> deviceResources,
       BufferPool pool,
       DeliveryQueue deliveries,
       MetricRegistry metrics)
@@ -45,7 +45,7 @@ public final class DeviceEndpoints {
     this.deliveries = deliveries;
     this.metrics = metrics;
     this.transport = transport;
-    for (QueuePairResources resources : queuePairs) {
+    for (EndpointResources resources : deviceResources) {
       add(resources);
     }
   }
@@ -76,6 +76,7 @@ public final class DeviceEndpoints {
     for (DeviceEndpoint old : List.copyOf(all)) {
       if (!old.resources.isWantedBy(options)) {
         all.remove(old);
+        pulls.removeIf(pull -> !all.contains(pull));
         pool.allocator().leave(old);
         if (old.resources.ring() != null) {
           transport.removeRegion(old.resources.ring());
@@ -90,7 +91,7 @@ public final class DeviceEndpoints {
         Math.min(pool.allocator().connections() + added.size(), pool.allocator().layout().slots());
     pool.allocator().setMaxConnections(Math.max(maxConnections, needed));
     for (EndpointSpec spec : added) {
-      add(QueuePairResources.in(transport, spec, options));
+      add(EndpointResources.in(transport, spec, options));
     }
     pool.allocator().setMaxConnections(maxConnections);
     all.sort(Comparator.comparingInt(each -> options.endpoints().indexOf(each.spec)));
@@ -139,15 +140,38 @@ public final class DeviceEndpoints {
   public void onClosed(Endpoint endpoint, TransportException why) throws TransportException {
     DeviceEndpoint deviceEndpoint = at(endpoint);
     open.remove(endpoint);
-    deviceEndpoint.onClosed();
-    if (why.reason() != TransportException.Reason.CLOSED_HERE) {
-      deviceEndpoint.fail(why.getMessage() + advice(deviceEndpoint, why));
-    }
+    deviceEndpoint.onClosed(why);
     CompletableFuture<EndpointStatus> reset = resets.remove(deviceEndpoint);
     if (reset != null && !stopping) {
       reopen(deviceEndpoint);
       reset.complete(deviceEndpoint.status());
     }
+  }
+
+  /** Lets the endpoints that READ connect, or has them finish their frames and disconnect. */
+  public void setPulling(boolean pulling) throws TransportException {
+    for (PullEndpoint pull : pulls) {
+      resets.remove(pull);
+      pull.setWanted(pulling && !stopping);
+    }
+  }
+
+  public boolean isPulling() {
+    return pulls.stream().anyMatch(PullEndpoint::isOpen);
+  }
+
+  public void cutOffPulls() throws TransportException {
+    for (PullEndpoint pull : pulls) {
+      pull.cutOff();
+    }
+  }
+
+  /** Returns how much of a sleep may pass before a frame is due. */
+  public Duration shorten(Duration sleep) {
+    for (int i = 0; i < pulls.size(); i++) {
+      sleep = pulls.get(i).shorten(sleep);
+    }
+    return sleep;
   }
 
   /** Tells whether each turn must drain the completion queue to its end. */
@@ -171,11 +195,9 @@ public final class DeviceEndpoints {
   }
 
   public void tick(long nowMillis) {
-    // No sender has to learn the new number of a group's or a UDP port's queue pair.
-    if (nowMillis - lastReopenMillis >= REOPEN_MILLIS) {
-      lastReopenMillis = nowMillis;
-      all.stream().filter(d -> !d.isOpen() && !d.spec.isAddressedByNumber()).forEach(this::reopen);
-    }
+    all.stream()
+        .filter(each -> !stopping && !each.isOpen() && each.isDueToOpen(nowMillis))
+        .forEach(this::reopen);
     gauge(Metric.ENDPOINTS_READY, State.READY);
     gauge(Metric.ENDPOINTS_WAITING, State.WAITING);
     gauge(Metric.ENDPOINTS_FAILED, State.FAILED);
@@ -188,17 +210,49 @@ public final class DeviceEndpoints {
     }
   }
 
-  private void add(QueuePairResources resources) throws TransportException {
+  private void add(EndpointResources resources) throws TransportException {
     DeviceEndpoint deviceEndpoint = create(resources);
     if (!pool.allocator().admit(deviceEndpoint)) {
       throw new IllegalStateException("There are more devices than connections.");
     }
     all.add(deviceEndpoint);
     needFullDrains |= deviceEndpoint instanceof RingEndpoint;
-    open(deviceEndpoint);
+    if (deviceEndpoint instanceof PullEndpoint pull) {
+      pulls.add(pull);
+    } else {
+      openAtStart(deviceEndpoint);
+    }
   }
 
-  private DeviceEndpoint create(QueuePairResources resources) {
+  private void openAtStart(DeviceEndpoint deviceEndpoint) throws TransportException {
+    long start = System.nanoTime();
+    while (!deviceEndpoint.isOpen()) {
+      try {
+        open(deviceEndpoint);
+      } catch (TransportException e) {
+        if (deviceEndpoint.spec.isQueuePair()) {
+          throw e;
+        } else if (e.reason() != TransportException.Reason.PORT_TAKEN
+            || System.nanoTime() - start > PORT_WAIT.toNanos()
+            || Thread.currentThread().isInterrupted()) {
+          // With its own reason, it would get the advice for the listener.
+          throw new TransportException(
+              TransportException.Reason.SYSTEM_ERROR,
+              "Cannot open the endpoint %s of %s. %s"
+                  .formatted(
+                      deviceEndpoint.spec.name(), deviceEndpoint.spec.setting(), e.getMessage()));
+        }
+        LockSupport.parkNanos(PORT_WAIT.toNanos() / 100);
+      }
+    }
+  }
+
+  private DeviceEndpoint create(EndpointResources resources) throws TransportException {
+    if (resources.spec().pull() != null) {
+      return new PullEndpoint(resources, pool, deliveries, metrics);
+    } else if (!resources.spec().isQueuePair()) {
+      return new PortEndpoint(resources, pool, deliveries, metrics);
+    }
     if (resources.ring() != null) {
       return resources.spec().isPaced()
           ? new RcRingEndpoint(resources, pool, deliveries, metrics)
@@ -206,13 +260,11 @@ public final class DeviceEndpoints {
     }
     return resources.spec().hasOnePeer()
         ? new MessageEndpoint(resources, pool, deliveries, metrics)
-        : new DatagramEndpoint(resources, pool, deliveries, metrics);
+        : new PacketEndpoint(resources, pool, deliveries, metrics);
   }
 
   private void open(DeviceEndpoint deviceEndpoint) throws TransportException {
-    Inlet inlet = transport.addInlet(deviceEndpoint.resources.options());
-    open.put(inlet.endpoint(), deviceEndpoint);
-    deviceEndpoint.onOpened(inlet);
+    open.put(deviceEndpoint.open(transport), deviceEndpoint);
   }
 
   private void reopen(DeviceEndpoint deviceEndpoint) {
@@ -221,20 +273,6 @@ public final class DeviceEndpoints {
     } catch (TransportException e) {
       deviceEndpoint.fail(e.getMessage());
     }
-  }
-
-  private String advice(DeviceEndpoint deviceEndpoint, TransportException why) {
-    String size = "";
-    if (why.reason() == TransportException.Reason.MESSAGE_TOO_LARGE) {
-      size =
-          deviceEndpoint.spec.ring() != null
-              ? " An endpoint with a ring takes WRITEs, and no SENDs."
-              : " Buffers hold %d bytes: raise rdma.buffer.size.".formatted(pool.slotSize());
-    }
-    return size
-        + (deviceEndpoint.spec.isAddressedByNumber()
-            ? " Reset the endpoint, and arm the device again."
-            : " It is opened again in a few seconds.");
   }
 
   private void gauge(Metric metric, State state) {

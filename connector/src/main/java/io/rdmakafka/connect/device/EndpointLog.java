@@ -56,10 +56,19 @@ final class EndpointLog implements SequenceTracker.Observer {
   }
 
   void dropped(DropReason why) {
-    long total = add(why.counter, 1);
-    WorkerMetrics.countLost(why == DropReason.DENIED ? 0 : 1);
+    dropped(why, 1);
+  }
+
+  void dropped(DropReason why, long count) {
+    long total = add(why.counter, count);
+    WorkerMetrics.countLost(why == DropReason.DENIED ? 0 : count);
     if (losses.countAndShouldLog()) {
-      log.warn("Endpoint {} dropped a message. {} So far: {}.", name, why.explanation, total);
+      log.warn(
+          "Endpoint {} dropped {}. {} So far: {}.",
+          name,
+          count == 1 ? "a message" : count + " messages",
+          why.explanation,
+          total);
     }
   }
 

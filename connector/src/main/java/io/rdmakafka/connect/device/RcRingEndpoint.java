@@ -37,7 +37,7 @@ final class RcRingEndpoint extends RingEndpoint {
   private @Nullable DropReason breach;
 
   RcRingEndpoint(
-      QueuePairResources resources,
+      EndpointResources resources,
       BufferPool pool,
       DeliveryQueue deliveries,
       MetricRegistry metrics) {

@@ -1,11 +1,13 @@
 package io.rdmakafka.connect.device;
 
 import io.rdmakafka.connect.buffer.BufferPool;
+import io.rdmakafka.connect.delivery.Delivery;
 import io.rdmakafka.connect.delivery.DeliveryQueue;
 import io.rdmakafka.connect.device.format.RingLayout;
 import io.rdmakafka.connect.device.format.RingMarks;
 import io.rdmakafka.connect.metrics.MetricRegistry;
 import io.rdmakafka.transport.Endpoint;
+import io.rdmakafka.transport.Inlet;
 import io.rdmakafka.transport.Region;
 import io.rdmakafka.transport.TransportException;
 import java.security.SecureRandom;
@@ -15,7 +17,7 @@ import java.util.Objects;
  * An endpoint whose peer WRITEs frames into a ring. Each is copied into a slot of the pool, so that
  * a short ring need not last for a round trip to Kafka.
  */
-abstract class RingEndpoint extends DeviceEndpoint {
+abstract class RingEndpoint extends InletEndpoint {
   /** A frame in the pool, not yet passed on. */
   record Copy(RingLayout.RingFrame frame, int offset, long immediate, long slotHandle) {}
 
@@ -28,7 +30,7 @@ abstract class RingEndpoint extends DeviceEndpoint {
   private final RingMarks marks;
 
   RingEndpoint(
-      QueuePairResources resources,
+      EndpointResources resources,
       BufferPool pool,
       DeliveryQueue deliveries,
       MetricRegistry metrics) {
@@ -39,7 +41,7 @@ abstract class RingEndpoint extends DeviceEndpoint {
   }
 
   @Override
-  final void prepare() {
+  final void prepare(Inlet opened) {
     for (int ringSlot = 0; ringSlot < layout.slots(); ringSlot++) {
       mark(ringSlot, layout.room());
     }
@@ -87,7 +89,7 @@ abstract class RingEndpoint extends DeviceEndpoint {
           frame.sequence(),
           copy.offset(),
           frame.length(),
-          copy.immediate(),
+          Delivery.immediateOf(copy.immediate()),
           copy.slotHandle());
     } else {
       drop(frame.drop(), copy.slotHandle());

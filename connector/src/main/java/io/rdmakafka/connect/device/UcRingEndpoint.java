@@ -27,7 +27,7 @@ final class UcRingEndpoint extends RingEndpoint {
   private OverrunDetector overruns = newDetector();
 
   UcRingEndpoint(
-      QueuePairResources resources,
+      EndpointResources resources,
       BufferPool pool,
       DeliveryQueue deliveries,
       MetricRegistry metrics) {

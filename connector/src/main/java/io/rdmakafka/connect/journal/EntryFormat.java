@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.rdmakafka.protocol.Text;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.OptionalLong;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,10 @@ final class EntryFormat {
   private static final int IMMEDIATE = 24;
   private static final int RECEIVED_MICROS = 32;
   private static final int FIRST_BYTE = 40;
+  private static final int FLAGS = 44;
+
+  /** An immediate of -1 means none, unless this flag is set. */
+  private static final int IMMEDIATE_IS_ALL_ONES = 1;
 
   private final CRC32C checksum = new CRC32C();
   private final ByteBuffer head =
@@ -71,7 +76,8 @@ final class EntryFormat {
         .putChar(CONNECTION_LENGTH, (char) connectionBytes.length)
         .putChar(REASON_LENGTH, (char) (head.limit() - FIXED_BYTES - connectionBytes.length))
         .putLong(SEQUENCE, entry.sequence())
-        .putLong(IMMEDIATE, entry.immediate())
+        .putLong(IMMEDIATE, entry.immediate().orElse(-1))
+        .putInt(FLAGS, entry.immediate().orElse(0) == -1 ? IMMEDIATE_IS_ALL_ONES : 0)
         .putLong(RECEIVED_MICROS, entry.receivedMicros())
         .putInt(FIRST_BYTE, entry.firstByte());
     checksum.reset();
@@ -90,10 +96,12 @@ final class EntryFormat {
     }
     int reasonAt = FIXED_BYTES + bytes.getChar(CONNECTION_LENGTH);
     int payloadAt = reasonAt + bytes.getChar(REASON_LENGTH);
+    long immediate = bytes.getLong(IMMEDIATE);
+    boolean hasImmediate = immediate != -1 || (bytes.getInt(FLAGS) & IMMEDIATE_IS_ALL_ONES) != 0;
     return new JournalEntry(
         bytes.getLong(SEQUENCE),
         bytes.getInt(FIRST_BYTE),
-        bytes.getLong(IMMEDIATE),
+        hasImmediate ? OptionalLong.of(immediate) : OptionalLong.empty(),
         bytes.getLong(RECEIVED_MICROS),
         UTF_8.decode(bytes.slice(FIXED_BYTES, reasonAt - FIXED_BYTES)).toString(),
         UTF_8.decode(bytes.slice(reasonAt, payloadAt - reasonAt)).toString(),

@@ -1,6 +1,7 @@
 package io.rdmakafka.connect.journal;
 
 import java.nio.ByteBuffer;
+import java.util.OptionalLong;
 
 /**
  * One message, with all that its records are made from.
@@ -14,7 +15,7 @@ import java.nio.ByteBuffer;
 public record JournalEntry(
     long sequence,
     int firstByte,
-    long immediate,
+    OptionalLong immediate,
     long receivedMicros,
     String connection,
     String reason,

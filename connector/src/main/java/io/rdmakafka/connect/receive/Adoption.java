@@ -33,6 +33,7 @@ final class Adoption {
     int senders = needs.pool().maxConnections() - next.devices().endpoints().size();
     return has.pool().slots() == needs.pool().slots()
         && has.bufferSize() == needs.bufferSize()
+        && (opened.devices().pulls() || !next.devices().pulls())
         && senders <= has.pool().maxConnections()
         && needsExtra.getSum() <= hasExtra.getSum()
         && needsExtra.getMax() <= Math.max(0, hasExtra.getMax())

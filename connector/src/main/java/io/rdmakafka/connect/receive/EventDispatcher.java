@@ -20,9 +20,11 @@ import io.rdmakafka.protocol.Greeting;
 import io.rdmakafka.transport.Endpoint;
 import io.rdmakafka.transport.EventHandler;
 import io.rdmakafka.transport.TransportException;
+import java.net.InetAddress;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** Answers the transport's events: admits senders, and passes each its own. */
@@ -138,10 +140,25 @@ final class EventDispatcher implements EventHandler {
   }
 
   @Override
-  public void onConnected(Endpoint endpoint) {
+  public void onConnected(Endpoint endpoint) throws TransportException {
     if (devices.owns(endpoint)) {
-      devices.at(endpoint).onJoined();
+      devices.at(endpoint).onConnected();
     }
+  }
+
+  @Override
+  public void onDatagram(
+      Endpoint endpoint,
+      int tag,
+      int length,
+      OptionalLong immediate,
+      @Nullable InetAddress source) {
+    devices.at(endpoint).onDatagram(tag, length, immediate, source);
+  }
+
+  @Override
+  public void onDropped(Endpoint endpoint, long count) {
+    devices.at(endpoint).onDropped(count);
   }
 
   @Override
@@ -151,7 +168,11 @@ final class EventDispatcher implements EventHandler {
 
   @Override
   public void onRead(Endpoint endpoint, int tag) throws TransportException {
-    connectionOf(endpoint).onRead();
+    if (devices.owns(endpoint)) {
+      devices.at(endpoint).onRead();
+    } else {
+      connectionOf(endpoint).onRead();
+    }
   }
 
   @Override

@@ -28,7 +28,7 @@ final class HoldMarkers {
 
   HoldMarkers(ReceiverOptions options, InetSocketAddress address, @Nullable Path journal) {
     JournalFolder folder = options.journal().folder();
-    List<String> ports = new ArrayList<>(udpPortsOf(options));
+    List<String> ports = new ArrayList<>(endpointPortsOf(options));
     ports.add(listenPortOf(options));
     for (String port : ports) {
       String name = port + Addresses.format(address.getAddress());
@@ -56,9 +56,9 @@ final class HoldMarkers {
     return askFor(listenPortOf(options), options.journal().folder());
   }
 
-  /** Two queue pairs can ask for one port's packets, and only one would get them. */
-  static void askForUdpPorts(ReceiverOptions options) {
-    udpPortsOf(options).forEach(port -> askFor(port, options.journal().folder()));
+  /** It asks before it tries, since two queue pairs can both ask for one port's raw packets. */
+  static void askForEndpointPorts(ReceiverOptions options) {
+    endpointPortsOf(options).forEach(port -> askFor(port, options.journal().folder()));
   }
 
   boolean isAskedFor() {
@@ -90,10 +90,10 @@ final class HoldMarkers {
     return options.listen().transport() + "." + options.listen().port() + ".";
   }
 
-  private static List<String> udpPortsOf(ReceiverOptions options) {
+  private static List<String> endpointPortsOf(ReceiverOptions options) {
     return options.devices().endpoints().stream()
-        .filter(spec -> spec.udpPort() > 0)
-        .map(spec -> "udp." + spec.udpPort() + ".")
+        .filter(spec -> spec.port() > 0)
+        .map(spec -> (spec.provider() == null ? "udp." : "rdm.") + spec.port() + ".")
         .toList();
   }
 }

@@ -3,8 +3,9 @@ package io.rdmakafka.connect.receive;
 import io.rdmakafka.connect.buffer.BufferPool;
 import io.rdmakafka.connect.buffer.PoolLayout;
 import io.rdmakafka.connect.buffer.SlotAllocator;
+import io.rdmakafka.connect.device.EndpointResources;
 import io.rdmakafka.connect.device.EndpointSpec;
-import io.rdmakafka.connect.device.QueuePairResources;
+import io.rdmakafka.connect.device.format.FrameReads;
 import io.rdmakafka.connect.net.PortRegistration;
 import io.rdmakafka.connect.receive.stream.LargeRecordRead;
 import io.rdmakafka.connect.receive.stream.StreamConnections;
@@ -27,7 +28,7 @@ public record ListeningTransport(
     BufferPool pool,
     Region handshakeMemory,
     Region readMemory,
-    List<QueuePairResources> queuePairs,
+    List<EndpointResources> deviceResources,
     InetSocketAddress address,
     PortRegistration registration) {
   private static final long RETRY_MILLIS = 50;
@@ -53,14 +54,14 @@ public record ListeningTransport(
     return (long) pool.region().size()
         + handshakeMemory.size()
         + readMemory.size()
-        + queuePairs.stream()
+        + deviceResources.stream()
             .mapToLong(resource -> resource.ring() == null ? 0 : resource.ring().size())
             .sum();
   }
 
   static IntSummaryStatistics extraReceives(ReceiverOptions options) {
     return options.devices().endpoints().stream()
-        .mapToInt(QueuePairResources::extraReceives)
+        .mapToInt(EndpointResources::extraReceives)
         .summaryStatistics();
   }
 
@@ -78,7 +79,7 @@ public record ListeningTransport(
                 + (int) extra.getSum())
         .receiveDepth(Math.max(layout.maxPosted(), extra.getMax()))
         .sendDepth(2) // A reply and a probe.
-        .readDepth(LargeRecordRead.MAX_READS)
+        .readDepth(Math.max(LargeRecordRead.MAX_READS, FrameReads.DEPTH))
         .rnrDelay(options.listen().rnrDelay())
         .trafficClass(options.listen().trafficClass())
         .ackTimeout(options.connections().ackTimeout())
@@ -103,10 +104,12 @@ public record ListeningTransport(
       registration =
           new PortRegistration(options.connector(), options.listen().transport(), address);
       Region region =
-          transport.addRegion(memory.pool().slots() * memory.bufferSize(), Region.Access.RECEIVE);
-      List<QueuePairResources> queuePairs = new ArrayList<>();
+          transport.addRegion(
+              memory.pool().slots() * memory.bufferSize(),
+              options.devices().pulls() ? Region.Access.READ_INTO : Region.Access.RECEIVE);
+      List<EndpointResources> deviceResources = new ArrayList<>();
       for (EndpointSpec spec : options.devices().endpoints()) {
-        queuePairs.add(QueuePairResources.in(transport, spec, options.devices()));
+        deviceResources.add(EndpointResources.in(transport, spec, options.devices()));
       }
       int handshakeBytes =
           Math.max(1, handshakeBuffers(options) * StreamConnections.HANDSHAKE_BYTES);
@@ -116,7 +119,7 @@ public record ListeningTransport(
           new BufferPool(region, memory.bufferSize(), new SlotAllocator(memory.pool())),
           transport.addRegion(handshakeBytes, Region.Access.RECEIVE),
           transport.addRegion(readBytes, Region.Access.READ_INTO),
-          queuePairs,
+          deviceResources,
           address,
           registration);
     } catch (TransportException | InterruptedException | RuntimeException | Error e) {

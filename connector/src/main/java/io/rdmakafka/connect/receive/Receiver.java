@@ -66,7 +66,8 @@ public final class Receiver implements AutoCloseable {
     deliveries = new DeliveryQueue(unsettled, metrics, this::wakeUp);
     JournalGate journal = new JournalGate(unsettled);
     devices =
-        new DeviceEndpoints(listener.transport(), listener.queuePairs(), pool, deliveries, metrics);
+        new DeviceEndpoints(
+            listener.transport(), listener.deviceResources(), pool, deliveries, metrics);
     dispatcher =
         new EventDispatcher(options.connections(), pool, deliveries, journal, devices, metrics);
     loop = new ReceiverLoop(listener, deliveries, journal, devices, dispatcher, metrics);
@@ -143,6 +144,7 @@ public final class Receiver implements AutoCloseable {
               task,
               this::wakeUp));
       attached = true;
+      devices.setPulling(true);
       while (dispatcher.admit()) {
         loop.post();
       }
@@ -178,6 +180,7 @@ public final class Receiver implements AutoCloseable {
     loop.stop();
     boolean streamsGone =
         loop.disconnectStreams(failure == null ? STOPPING : Frame.Close.TASK_FAILED + failure);
+    loop.finishPulls();
     dispatcher.detach();
     loop.requeue(suspects);
     boolean stays = streamsGone && loop.hasSenders() && loop.fault() == null && !exiting;

@@ -37,6 +37,9 @@ final class ReceiverLoop {
   private static final Duration LAST_ACKS = Duration.ofMillis(400);
   private static final Duration LAST_DRAIN = Duration.ofSeconds(3);
 
+  /** A device may hold each of the outstanding READs for a while. */
+  private static final Duration LAST_READS = Duration.ofSeconds(10);
+
   /** Long, since a slow disk can stall the thread, and a forced close loses what is not drained. */
   private static final Duration JOIN = Duration.ofMinutes(1);
 
@@ -104,6 +107,19 @@ final class ReceiverLoop {
     return hasSenders;
   }
 
+  /** Lets outstanding READs complete into the journal, and leaves the devices to the next task. */
+  void finishPulls() {
+    try {
+      devices.setPulling(false);
+      if (!drainUntil(() -> !devices.isPulling(), LAST_READS)) {
+        devices.cutOffPulls();
+        drainUntil(() -> !devices.isPulling(), LAST_DRAIN);
+      }
+    } catch (TransportException | RuntimeException | Error e) {
+      onFault(e);
+    }
+  }
+
   /** Gives the streams their last acks and the reason. Tells whether they have all gone. */
   boolean disconnectStreams(String reason) {
     try {
@@ -132,6 +148,7 @@ final class ReceiverLoop {
    * into the journal. Tells whether all of it is known to be.
    */
   boolean disconnectPlainSenders() {
+    finishPulls();
     BooleanSupplier gone =
         () -> dispatcher.connections(PlainConnection.class).isEmpty() && !devices.hasOpen();
     try {
@@ -225,7 +242,7 @@ final class ReceiverLoop {
     } else if (!(allocator.wantsSlots() || (streams != null && streams.hasConnections()))
         || deliveries.armWakeUp()) {
       // A release wakes this thread only while some connection is waiting for one.
-      transport.await(TICK);
+      transport.await(journal.isOpen() ? devices.shorten(TICK) : TICK);
     }
   }
 

@@ -123,8 +123,8 @@ public final class ErrorPolicy {
     } else {
       add(letter, ".offset", Long.toString(place));
     }
-    if (delivery.hasImmediate()) {
-      add(letter, ".immediate", Long.toString(delivery.immediate()));
+    if (delivery.immediate().isPresent()) {
+      add(letter, ".immediate", Long.toUnsignedString(delivery.immediate().getAsLong()));
     }
   }
 

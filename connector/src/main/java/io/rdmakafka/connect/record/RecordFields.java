@@ -4,7 +4,9 @@ import io.rdmakafka.connect.commit.TrackedRecord;
 import io.rdmakafka.connect.delivery.Delivery;
 import io.rdmakafka.connect.payload.DecodedPayload;
 import java.util.List;
+import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
+import org.jspecify.annotations.Nullable;
 
 /** The key and the headers that the connector gives a record, in the form that converters take. */
 public record RecordFields(
@@ -16,9 +18,14 @@ public record RecordFields(
   /** The payload's key field takes the place of {@code record.key}. */
   public SchemaAndValue keyOf(DecodedPayload content, Delivery delivery) {
     SchemaAndValue field = content.key();
-    return field != null
-        ? keyInput.ofOwn(field.schema(), field.value())
-        : keyInput.ofOwn(key.schema(), key.valueOf(delivery));
+    if (field != null) {
+      return keyInput.ofOwn(field.schema(), field.value());
+    }
+    // A typed key keeps its 64 bits and its one type, which LongConverter needs.
+    Object value = key.valueOf(delivery);
+    return keyInput == ConverterInput.BYTES
+        ? unsigned(keyInput, key.schema(), value)
+        : keyInput.ofOwn(key.schema(), value);
   }
 
   /**
@@ -33,8 +40,16 @@ public record RecordFields(
       RecordHeader header = headers.get(i);
       Object value = header.valueOf(delivery, place, part);
       if (value != null) {
-        record.headers().add(header.headerName, headerInput.ofOwn(header.schema, value));
+        record.headers().add(header.headerName, unsigned(headerInput, header.schema, value));
       }
     }
+  }
+
+  /** Connect has no unsigned type, so an immediate whose highest bit is set becomes text. */
+  private static SchemaAndValue unsigned(
+      ConverterInput input, Schema schema, @Nullable Object value) {
+    return value instanceof Long number && number < 0
+        ? input.ofOwn(Schema.STRING_SCHEMA, Long.toUnsignedString(number))
+        : input.ofOwn(schema, value);
   }
 }

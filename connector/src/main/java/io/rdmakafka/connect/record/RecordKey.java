@@ -28,7 +28,8 @@ public enum RecordKey {
       case SENDER -> delivery.origin().ip();
       case CONNECTION -> delivery.origin().ipAndPort();
       case ENDPOINT -> delivery.origin().endpointName();
-      case IMMEDIATE -> delivery.hasImmediate() ? Long.valueOf(delivery.immediate()) : null;
+      case IMMEDIATE ->
+          delivery.immediate().isPresent() ? Long.valueOf(delivery.immediate().getAsLong()) : null;
       case STREAM -> delivery.batch() == null ? null : delivery.batch().stream();
     };
   }

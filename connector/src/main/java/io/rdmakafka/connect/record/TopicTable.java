@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 public record TopicTable(String fallback, int shift, long mask, Map<Long, String> topics) {
   private static final Pattern BITS = Pattern.compile("\\[?(\\d{1,2})(?: *: *(\\d{1,2}))?]?");
   private static final Pattern ENTRY =
-      Pattern.compile("(?:0[xX](\\p{XDigit}{1,8})|(\\d{1,10})) *= *(.*)");
+      Pattern.compile("(?:0[xX](\\p{XDigit}{1,16})|(\\d{1,19})) *= *(.*)");
 
   /** Takes {@code HIGH:LOW} or one bit, and has no topics yet. */
   public static TopicTable onBits(String fallback, String range) {
@@ -19,12 +19,12 @@ public record TopicTable(String fallback, int shift, long mask, Map<Long, String
     if (bits.matches()) {
       int high = Integer.parseInt(bits.group(1));
       int low = bits.group(2) == null ? high : Integer.parseInt(bits.group(2));
-      if (low <= high && high < Integer.SIZE) {
+      if (low <= high && high < Long.SIZE) {
         return new TopicTable(fallback, low, (2L << (high - low)) - 1, Map.of());
       }
     }
     throw new IllegalArgumentException(
-        "Give the highest and the lowest bit, from 31 to 0, as 7:4.");
+        "Give the highest and the lowest bit, from 63 to 0, as 7:4.");
   }
 
   /** Takes {@code NUMBER=TOPIC} entries. */
@@ -37,11 +37,12 @@ public record TopicTable(String fallback, int shift, long mask, Map<Long, String
       }
       long number =
           entry.group(1) != null
-              ? Long.parseLong(entry.group(1), 16)
-              : Long.parseLong(entry.group(2));
-      if (number > mask) {
+              ? Long.parseUnsignedLong(entry.group(1), 16)
+              : Long.parseUnsignedLong(entry.group(2));
+      if (Long.compareUnsigned(number, mask) > 0) {
         throw new IllegalArgumentException(
-            "The chosen bits hold at most %d, so %d can never come.".formatted(mask, number));
+            "The chosen bits hold at most %d, so %s can never come."
+                .formatted(mask, Long.toUnsignedString(number)));
       } else if (table.put(number, entry.group(3)) != null) {
         throw new IllegalArgumentException("It has " + number + " twice.");
       }
@@ -50,8 +51,8 @@ public record TopicTable(String fallback, int shift, long mask, Map<Long, String
   }
 
   String topicOf(Delivery delivery) {
-    return delivery.hasImmediate()
-        ? topics.getOrDefault((delivery.immediate() >>> shift) & mask, fallback)
+    return delivery.immediate().isPresent()
+        ? topics.getOrDefault((delivery.immediate().getAsLong() >>> shift) & mask, fallback)
         : fallback;
   }
 }

@@ -38,12 +38,10 @@ class ControlServerTest implements EndpointControl {
 
   private static EndpointStatus status(QueuePair peer) {
     return new EndpointStatus(
-        new EndpointSpec("a", InletOptions.Type.RC, null, null, 0),
+        EndpointSpec.ofQueuePair("a", InletOptions.Type.RC, null),
         EndpointStatus.State.WAITING,
         "e",
-        new QueuePair(LOOPBACK, 17, 0, 0, 1024, 0),
-        0,
-        peer,
+        new EndpointStatus.OfQueuePair(new QueuePair(LOOPBACK, 17, 0, 0, 1024, 0), 0, peer),
         null,
         Map.of());
   }

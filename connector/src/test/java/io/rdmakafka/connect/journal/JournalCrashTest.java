@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Random;
 import java.util.Set;
 import java.util.SortedMap;
@@ -80,7 +81,7 @@ class JournalCrashTest {
       return new JournalEntry(
           sequence,
           0,
-          random.nextLong(),
+          OptionalLong.of(random.nextBoolean() ? -1 : random.nextLong()),
           random.nextLong(),
           connection,
           "",

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -201,7 +202,8 @@ class JournalFilesTest {
 
   @Test
   void whatIsSetAsideStaysWithinItsBoundAcrossTasks() throws IOException {
-    JournalEntry large = new JournalEntry(1, 0, 0, 0, "a:1", "Bad.", ByteBuffer.allocate(15 << 20));
+    JournalEntry large =
+        new JournalEntry(1, 0, OptionalLong.of(0), 0, "a:1", "Bad.", ByteBuffer.allocate(15 << 20));
     for (int task = 0; task < 2; task++) {
       SetAside setAside = new SetAside(Journals.options(folder), 1);
       for (int i = 0; i < 3; i++) {
@@ -225,7 +227,14 @@ class JournalFilesTest {
       assertThat(journal.places()).extracting(Place::suspect).containsExactly(true, false);
       assertThat(Journals.entriesOf(aside))
           .containsExactly(
-              new JournalEntry(3, 5, -1, 9, "fpga@192.0.2.2", "Bad payload.", UTF_8.encode("{x")));
+              new JournalEntry(
+                  3,
+                  5,
+                  OptionalLong.empty(),
+                  9,
+                  "fpga@192.0.2.2",
+                  "Bad payload.",
+                  UTF_8.encode("{x")));
     }
   }
 }

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 
 /** Makes and reads journals for tests. */
 final class Journals {
@@ -27,7 +28,7 @@ final class Journals {
     return new JournalEntry(
         sequence,
         0,
-        7,
+        OptionalLong.of(7),
         1_700_000_000_000_000L,
         "192.0.2.1:50000",
         "",

@@ -32,6 +32,19 @@ public enum DropReason {
       Metric.ENDPOINT_DROPPED_MALFORMED_TOTAL,
       "Its headers are cut short or wrong, its IP or UDP checksum is wrong, it is an IP fragment,"
           + " or it lacks rdma.sequence.field."),
+  OVERSIZED(
+      Metric.ENDPOINT_DROPPED_OVERSIZED_TOTAL,
+      "It is larger than a buffer. Raise rdma.buffer.size."),
+  QUEUE_FULL(
+      Metric.ENDPOINT_DROPPED_NO_ROOM_TOTAL,
+      "The socket's queue was full or closing, or the kernel found the packet damaged. Raise"
+          + " net.core.rmem_max or rdma.buffer.count, or find why Kafka is slow."),
+  CLOSED(
+      Metric.ENDPOINT_DROPPED_NO_ROOM_TOTAL,
+      "libfabric had taken it, but no buffer was free before the endpoint closed."),
+  CUT_OFF(
+      Metric.ENDPOINT_READS_CUT_OFF_TOTAL,
+      "Its READ was cut off. If the device is a FIFO, that frame may be lost."),
   DENIED(Metric.ENDPOINT_DROPPED_DENIED_TOTAL, "Its source is not in rdma.allowed.senders.");
 
   public final Metric counter;

@@ -3,6 +3,7 @@ package io.rdmakafka.connect.device.format;
 import io.rdmakafka.transport.EventHandler;
 import java.nio.ByteBuffer;
 import java.util.Locale;
+import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -16,12 +17,15 @@ public record NumberField(Place place, int start, int bits, boolean littleEndian
   public enum Place {
     IMMEDIATE,
     PAYLOAD,
-    TRAILER
+    TRAILER,
+    /** The private data of a pulled device's accept. */
+    PRIVATE
   }
 
   private static final Pattern BITS = Pattern.compile("immediate\\[(\\d\\d?):(\\d\\d?)]");
   private static final Pattern BYTES =
-      Pattern.compile("(payload|trailer)\\+(\\d{1,9}):(?:u8|(be|le)(16|24|32|40|48|56|64))");
+      Pattern.compile(
+          "(payload|trailer|private)\\+(\\d{1,9}):(?:u8|(be|le)(16|24|32|40|48|56|64))");
 
   /** Throws {@link IllegalArgumentException} with the notation. */
   public static NumberField parse(String text) {
@@ -30,7 +34,7 @@ public record NumberField(Place place, int start, int bits, boolean littleEndian
     if (range.matches()) {
       int high = Integer.parseInt(range.group(1));
       int low = Integer.parseInt(range.group(2));
-      if (low <= high && high < Integer.SIZE) {
+      if (low <= high && high < Long.SIZE) {
         return new NumberField(Place.IMMEDIATE, low, high - low + 1, false);
       }
     }
@@ -47,6 +51,11 @@ public record NumberField(Place place, int start, int bits, boolean littleEndian
             + " payload+4:be32 or trailer+4:le16, with u8, or be or le and 16 to 64 bits.");
   }
 
+  /** Tells whether only RDM's immediates, of 64 bits, can hold it. */
+  public boolean needsWideImmediate() {
+    return place == Place.IMMEDIATE && start + bits > Integer.SIZE;
+  }
+
   /** The offset just past a field of bytes. */
   public int end() {
     return start + bits / Byte.SIZE;
@@ -57,6 +66,13 @@ public record NumberField(Place place, int start, int bits, boolean littleEndian
     return place == Place.IMMEDIATE
         ? immediate != EventHandler.NO_IMMEDIATE
         : end() <= bytes.limit();
+  }
+
+  /** Empty if the message lacks it. Unlike {@link #isIn}, it takes any immediate of 64 bits. */
+  public OptionalLong find(OptionalLong immediate, ByteBuffer payload) {
+    return (place == Place.IMMEDIATE ? immediate.isPresent() : end() <= payload.limit())
+        ? OptionalLong.of(read(immediate.orElse(0), payload))
+        : OptionalLong.empty();
   }
 
   /** Call it only if the field {@link #isIn} these. */

@@ -1,6 +1,7 @@
 package io.rdmakafka.connect.receive.connection;
 
 import io.rdmakafka.connect.buffer.BufferPool;
+import io.rdmakafka.connect.delivery.Delivery;
 import io.rdmakafka.connect.delivery.DeliveryQueue;
 import io.rdmakafka.connect.metrics.Metric;
 import io.rdmakafka.transport.Endpoint;
@@ -31,7 +32,14 @@ public final class PlainConnection extends Connection {
 
   @Override
   public void onReceived(int slot, int length, long immediate) throws TransportException {
-    deliveries.add(pool.region(), pool.offsetOf(slot), length, immediate, origin, fill(slot), null);
+    deliveries.add(
+        pool.region(),
+        pool.offsetOf(slot),
+        length,
+        Delivery.immediateOf(immediate),
+        origin,
+        fill(slot),
+        null);
     applyRejection();
   }
 

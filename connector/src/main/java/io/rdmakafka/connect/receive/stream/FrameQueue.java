@@ -8,12 +8,12 @@ import io.rdmakafka.protocol.Frame;
 import io.rdmakafka.protocol.ViolationException;
 import io.rdmakafka.protocol.receiving.ReceiverSession;
 import io.rdmakafka.protocol.receiving.StreamBatch;
-import io.rdmakafka.transport.EventHandler;
 import io.rdmakafka.transport.Region;
 import io.rdmakafka.transport.TransportException;
 import java.util.ArrayDeque;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
@@ -137,7 +137,7 @@ final class FrameQueue {
         region,
         offset,
         length,
-        EventHandler.NO_IMMEDIATE,
+        OptionalLong.empty(),
         connection.origin,
         received.slotHandle(),
         batch);

@@ -1,5 +1,6 @@
 package io.rdmakafka.connect.device;
 
+import io.rdmakafka.connect.device.format.FrameReads;
 import io.rdmakafka.connect.device.format.RingLayout;
 import io.rdmakafka.transport.InletOptions;
 import io.rdmakafka.transport.Region;
@@ -8,23 +9,20 @@ import io.rdmakafka.transport.TransportException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What a transport keeps for one {@link EndpointSpec}, from one queue pair to the next. */
-public record QueuePairResources(
+/** What a transport keeps for one {@link EndpointSpec}, from one opening to the next. */
+public record EndpointResources(
     EndpointSpec spec, DeviceOptions shared, InletOptions options, @Nullable Region ring) {
   /** Pins the ring, if the endpoint has one. */
-  public static QueuePairResources in(Transport transport, EndpointSpec spec, DeviceOptions shared)
+  public static EndpointResources in(Transport transport, EndpointSpec spec, DeviceOptions shared)
       throws TransportException {
     InletOptions options =
-        new InletOptions(spec.type()).qkey(shared.qkey()).udpPort(spec.udpPort());
-    if (spec.group() != null) {
-      options.group(spec.group());
-    }
+        spec.inletOptions().qkey(shared.qkey()).socketBytes(shared.socketBytes());
     RingLayout layout = spec.ring();
     if (layout == null) {
-      return new QueuePairResources(spec, shared, options, null);
+      return new EndpointResources(spec, shared, options, null);
     }
     Region ring = transport.addRegion((int) layout.bytes(), Region.Access.RING);
-    return new QueuePairResources(spec, shared, options.ring(ring), ring);
+    return new EndpointResources(spec, shared, options.ring(ring), ring);
   }
 
   /** Tells whether other settings describe this same endpoint. */
@@ -34,8 +32,11 @@ public record QueuePairResources(
         && (spec.type() != InletOptions.Type.UD || other.qkey() == shared.qkey());
   }
 
-  /** The receives that it posts with no slot of the pool behind them. */
+  /** The work that it can have outstanding beyond one for each slot of the pool. */
   public static int extraReceives(EndpointSpec spec) {
+    if (spec.pull() != null) {
+      return FrameReads.DEPTH;
+    }
     return spec.ring() == null || spec.isPaced() ? 0 : UcRingEndpoint.receivesFor(spec.ring());
   }
 }

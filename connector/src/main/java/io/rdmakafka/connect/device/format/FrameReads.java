@@ -1,0 +1,80 @@
+package io.rdmakafka.connect.device.format;
+
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Cuts a pulled device's frames into READs, and tells when each frame is whole. READs complete in
+ * the order in which they were posted, and a frame begins only when all READs of the last are out.
+ */
+public final class FrameReads {
+  /** The most that are outstanding. A stop waits for them, and a device may hold each. */
+  public static final int DEPTH = 4;
+
+  public static final int NO_SLOT = -1;
+
+  /** A part of a frame, which has the same offset in the device's memory and in its slot. */
+  public record Read(int slot, int offset, int length) {}
+
+  private final int frameBytes;
+  private final int largestRead;
+  private final Queue<Read> outstanding = new ArrayDeque<>();
+
+  /** The frame that has READs left to post. */
+  private int slot = NO_SLOT;
+
+  private int offset;
+
+  public FrameReads(int frameBytes, int largestRead) {
+    this.frameBytes = frameBytes;
+    this.largestRead = largestRead;
+  }
+
+  public boolean canBegin() {
+    return slot == NO_SLOT && outstanding.size() < DEPTH;
+  }
+
+  public void begin(int freeSlot) {
+    slot = freeSlot;
+    offset = 0;
+  }
+
+  /** Returns a READ that the caller must post, or null. */
+  public @Nullable Read next() {
+    if (slot == NO_SLOT || outstanding.size() == DEPTH) {
+      return null;
+    }
+    Read read = new Read(slot, offset, Math.min(largestRead, frameBytes - offset));
+    outstanding.add(read);
+    offset += read.length();
+    slot = offset < frameBytes ? slot : NO_SLOT;
+    return read;
+  }
+
+  /** The oldest READ has completed. Returns the slot if its frame is now whole. */
+  public int onRead() {
+    Read read = outstanding.remove();
+    return read.offset() + read.length() == frameBytes ? read.slot() : NO_SLOT;
+  }
+
+  public boolean isIdle() {
+    return slot == NO_SLOT && outstanding.isEmpty();
+  }
+
+  /** Tells whether the device has given out the first part of a frame that is not whole. */
+  public boolean isInMidFrame() {
+    return outstanding.isEmpty()
+        ? slot != NO_SLOT && offset > 0
+        : outstanding.element().offset() > 0;
+  }
+
+  /** The slots of the frames that are not whole. */
+  public int[] unfinished() {
+    return IntStream.concat(outstanding.stream().mapToInt(Read::slot), IntStream.of(slot))
+        .filter(each -> each != NO_SLOT)
+        .distinct()
+        .toArray();
+  }
+}
