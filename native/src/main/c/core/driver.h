@@ -98,6 +98,7 @@ struct rkt_transport {
     uint32_t next_endpoint;
     struct rkt_polled_inlet *polled[RKT_MAX_POLLED_INLETS];
     uint32_t polled_count;
+    uint64_t first_polled;
     uint32_t closing;     /* endpoints in RKT_CLOSING */
     uint32_t outstanding; /* work on all endpoints */
 

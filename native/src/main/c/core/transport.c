@@ -79,8 +79,10 @@ int rkt_listen(struct rkt_transport *transport, uint16_t port, struct rkt_error 
 /* Returns true if nothing is left to report. */
 static bool drain(struct rkt_transport *transport, struct rkt_sink *sink) {
     bool drained = rkt_room(sink) > 0 && transport->driver->drain(transport, sink);
+    transport->first_polled++; /* They take turns, or a busy one could fill every poll. */
     for (uint32_t i = 0; i < transport->polled_count; i++) {
-        struct rkt_polled_inlet *inlet = transport->polled[i];
+        struct rkt_polled_inlet *inlet =
+            transport->polled[(transport->first_polled + i) % transport->polled_count];
         drained &= rkt_room(sink) > 0 && inlet->base.driver->drain_inlet(transport, inlet, sink);
     }
     return drained;

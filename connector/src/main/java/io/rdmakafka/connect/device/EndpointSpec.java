@@ -76,6 +76,11 @@ public record EndpointSpec(
     return isQueuePair() && address == null && type != InletOptions.Type.RAW;
   }
 
+  /** Tells whether the listen address decides which network's UDP it gets. */
+  public boolean isUdpOnListenInterface() {
+    return type == InletOptions.Type.UDP && (address == null || address.isMulticastAddress());
+  }
+
   public boolean hasImmediates() {
     return pull == null && type != InletOptions.Type.RAW && type != InletOptions.Type.UDP;
   }

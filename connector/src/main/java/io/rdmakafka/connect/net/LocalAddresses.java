@@ -30,11 +30,16 @@ public final class LocalAddresses {
 
   private LocalAddresses() {}
 
-  public static InetAddress choose(AddressPattern pattern, TransportKind kind)
+  /**
+   * Picks among the addresses on which the transport opens.
+   *
+   * @param unconnected whether some senders never connect, and so would not notice a wrong guess
+   */
+  public static InetAddress choose(AddressPattern pattern, TransportKind kind, boolean unconnected)
       throws TransportException {
     return pattern instanceof AddressPattern.Exact exact
         ? exact.address()
-        : choose(pattern, usable(pattern, kind), kind == TransportKind.FABRIC);
+        : choose(pattern, usable(pattern, kind), kind == TransportKind.FABRIC && !unconnected);
   }
 
   /** The same among all addresses, with or without RDMA. */

@@ -1,5 +1,6 @@
 package io.rdmakafka.connect.receive;
 
+import io.rdmakafka.connect.device.EndpointSpec;
 import io.rdmakafka.connect.journal.JournalFolder;
 import io.rdmakafka.connect.journal.JournalFolder.Kind;
 import io.rdmakafka.transport.Addresses;
@@ -9,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,10 +30,15 @@ final class HoldMarkers {
 
   HoldMarkers(ReceiverOptions options, InetSocketAddress address, @Nullable Path journal) {
     JournalFolder folder = options.journal().folder();
-    List<String> ports = new ArrayList<>(endpointPortsOf(options));
-    ports.add(listenPortOf(options));
-    for (String port : ports) {
-      String name = port + Addresses.format(address.getAddress());
+    List<String> names = new ArrayList<>();
+    names.add(listenPortOf(options) + Addresses.format(address.getAddress()));
+    // Two tasks can have one port number for different groups, and must not share a marker.
+    for (EndpointSpec spec : endpointsWithPorts(options)) {
+      names.add(
+          portOf(spec)
+              + Addresses.format(Objects.requireNonNullElse(spec.address(), address.getAddress())));
+    }
+    for (String name : names) {
       System.setProperty(PROPERTY + name, "held");
       properties.add(PROPERTY + name);
       if (folder != null) {
@@ -58,7 +65,7 @@ final class HoldMarkers {
 
   /** It asks before it tries, since two queue pairs can both ask for one port's raw packets. */
   static void askForEndpointPorts(ReceiverOptions options) {
-    endpointPortsOf(options).forEach(port -> askFor(port, options.journal().folder()));
+    endpointsWithPorts(options).forEach(spec -> askFor(portOf(spec), options.journal().folder()));
   }
 
   boolean isAskedFor() {
@@ -90,10 +97,11 @@ final class HoldMarkers {
     return options.listen().transport() + "." + options.listen().port() + ".";
   }
 
-  private static List<String> endpointPortsOf(ReceiverOptions options) {
-    return options.devices().endpoints().stream()
-        .filter(spec -> spec.port() > 0)
-        .map(spec -> (spec.provider() == null ? "udp." : "rdm.") + spec.port() + ".")
-        .toList();
+  private static List<EndpointSpec> endpointsWithPorts(ReceiverOptions options) {
+    return options.devices().endpoints().stream().filter(spec -> spec.port() > 0).toList();
+  }
+
+  private static String portOf(EndpointSpec spec) {
+    return (spec.provider() == null ? "udp." : "rdm.") + spec.port() + ".";
   }
 }

@@ -8,6 +8,7 @@ import io.rdmakafka.connect.delivery.DeliveryQueue;
 import io.rdmakafka.connect.delivery.UnsettledDeliveries;
 import io.rdmakafka.connect.device.DeviceEndpoints;
 import io.rdmakafka.connect.device.DeviceOptions;
+import io.rdmakafka.connect.device.EndpointSpec;
 import io.rdmakafka.connect.journal.JournalException;
 import io.rdmakafka.connect.journal.LiveJournal;
 import io.rdmakafka.connect.metrics.MetricRegistry;
@@ -81,9 +82,11 @@ public final class Receiver implements AutoCloseable {
   /** The address that the options mean on this host. */
   public static InetSocketAddress addressOf(ReceiverOptions options) {
     ReceiverOptions.Listen listen = options.listen();
+    boolean udp =
+        options.devices().endpoints().stream().anyMatch(EndpointSpec::isUdpOnListenInterface);
     try {
       return new InetSocketAddress(
-          LocalAddresses.choose(listen.address(), listen.transport()), listen.port());
+          LocalAddresses.choose(listen.address(), listen.transport(), udp), listen.port());
     } catch (TransportException e) {
       throw StartupErrors.explain(e, options);
     }
