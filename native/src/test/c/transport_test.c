@@ -7,7 +7,9 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <cmocka.h>
 
@@ -28,8 +30,8 @@ static struct rkt_error error;
 struct side {
     struct rkt_transport *transport;
     char *memory;
-    uint32_t seen[RKT_EVENT_NOTICE + 1];
-    struct rkt_event latest[RKT_EVENT_NOTICE + 1];
+    uint32_t seen[RKT_EVENT_DROPPED + 1];
+    struct rkt_event latest[RKT_EVENT_DROPPED + 1];
     struct rkt_error reason;
 };
 
@@ -74,7 +76,8 @@ static void step(struct side *side) {
         assert_int_equal(rkt_wait(side->transport, 1, &error), 0);
         return;
     }
-    side->seen[event.kind] += event.kind == RKT_EVENT_SENT ? event.length : 1;
+    side->seen[event.kind] +=
+        event.kind == RKT_EVENT_SENT || event.kind == RKT_EVENT_DROPPED ? event.length : 1;
     side->latest[event.kind] = event;
     if (event.kind == RKT_EVENT_CLOSED) {
         assert_int_equal(rkt_release(side->transport, event.endpoint, &side->reason, &error), 0);
@@ -245,6 +248,96 @@ static void a_write_into_the_pool_is_refused(void **state) {
     assert_int_equal(server.memory[0], 0);
 }
 
+struct udp_port {
+    uint32_t id;
+    uint16_t port;
+};
+
+static int add_udp(const char *ip, uint16_t port) {
+    struct rkt_inlet inlet = {
+        .type = RKT_INLET_UDP, .ring = -1, .address = ip, .port = port, .socket_bytes = 1 << 16};
+    struct rkt_queue_pair unused;
+    return rkt_add_inlet(server.transport, &inlet, &unused, &error);
+}
+
+static struct udp_port open_udp(uint32_t receives) {
+    int id = add_udp(NULL, 0);
+    assert_true(id > 0);
+    struct rkt_details details;
+    assert_int_equal(rkt_details(server.transport, (uint32_t)id, &details, &error), 0);
+    assert_int_equal(post_buffers(&server, RKT_OP_RECEIVE, (uint32_t)id, receives), 0);
+    return (struct udp_port){(uint32_t)id,
+                             (uint16_t)strtoul(strrchr(details.address, ':') + 1, NULL, 10)};
+}
+
+static void send_datagrams(struct udp_port to, int count, size_t size) {
+    static const char PAYLOAD[2 * BUFFER_BYTES] = "datagram";
+    struct sockaddr_storage target;
+    assert_int_equal(rkt_parse_address(address.ip, to.port, &target, &error), 0);
+    int fd = socket(target.ss_family, SOCK_DGRAM, 0);
+    for (int i = 0; i < count; i++) {
+        assert_int_equal(
+            sendto(fd, PAYLOAD, size, 0, (struct sockaddr *)&target, rkt_address_size(&target)),
+            size);
+    }
+    close(fd);
+}
+
+static void a_datagram_keeps_its_length_and_stays_inside_its_receive(void **state) {
+    (void)state;
+    static const size_t SIZES[] = {0, BUFFER_BYTES, BUFFER_BYTES + 1};
+    struct udp_port udp = open_udp(0);
+    server.memory[BUFFER_BYTES] = 1;
+    for (size_t i = 0; i < sizeof SIZES / sizeof *SIZES; i++) {
+        assert_int_equal(post_buffers(&server, RKT_OP_RECEIVE, udp.id, 1), 0);
+        send_datagrams(udp, 1, SIZES[i]);
+        assert_int_equal(expect(&server, RKT_EVENT_DATAGRAM, 1).length, SIZES[i]);
+    }
+    assert_string_equal(server.memory, "datagram");
+    assert_int_equal(server.memory[BUFFER_BYTES], 1);
+}
+
+static void datagrams_are_received_or_counted_also_behind_the_last_and_at_a_close(void **state) {
+    (void)state;
+    enum { SENT = 1000, RECEIVES = 5 };
+    struct udp_port udp = open_udp(RECEIVES);
+    send_datagrams(udp, SENT, BUFFER_BYTES);
+    expect(&server, RKT_EVENT_DATAGRAM, RECEIVES);
+    expect(&server, RKT_EVENT_DROPPED, SENT / 2);
+
+    assert_int_equal(rkt_disconnect(server.transport, udp.id, &error), 0);
+    send_datagrams(udp, 1, 1);
+    expect(&server, RKT_EVENT_CLOSED, 1);
+
+    assert_int_equal(server.seen[RKT_EVENT_DROPPED], SENT / 2 + 1 - RECEIVES);
+    assert_int_equal(server.transport->outstanding, 0);
+}
+
+static void a_busy_udp_port_does_not_keep_another_waiting(void **state) {
+    (void)state;
+    struct udp_port busy = open_udp(40);
+    struct udp_port quiet = open_udp(1);
+    send_datagrams(quiet, 1, 1);
+    send_datagrams(busy, 40, 1);
+
+    int before = 0;
+    while (expect(&server, RKT_EVENT_DATAGRAM, 1).endpoint != quiet.id) {
+        before++;
+    }
+    assert_in_range(before, 0, 1);
+}
+
+static void a_udp_port_that_does_not_open_leaves_nothing_behind(void **state) {
+    (void)state;
+    struct udp_port udp = open_udp(1);
+    for (int i = 0; i < 2 * RKT_MAX_POLLED_INLETS; i++) {
+        assert_int_equal(add_udp(i % 2 ? NULL : "nowhere", udp.port), -1);
+        assert_int_equal(error.cause, i % 2 ? RKT_PORT_TAKEN : RKT_BAD_ADDRESS);
+    }
+    send_datagrams(udp, 1, 1);
+    expect(&server, RKT_EVENT_DATAGRAM, 1);
+}
+
 #define WITH_BOTH(test) cmocka_unit_test_setup_teardown(test, open_both, close_both)
 
 int main(int argc, char **argv) {
@@ -261,6 +354,10 @@ int main(int argc, char **argv) {
         WITH_BOTH(closed_connections_give_back_their_work_and_their_ids_go_stale),
         WITH_BOTH(close_frees_endpoints_in_every_state),
         WITH_BOTH(misuse_is_an_error),
+        WITH_BOTH(a_datagram_keeps_its_length_and_stays_inside_its_receive),
+        WITH_BOTH(datagrams_are_received_or_counted_also_behind_the_last_and_at_a_close),
+        WITH_BOTH(a_busy_udp_port_does_not_keep_another_waiting),
+        WITH_BOTH(a_udp_port_that_does_not_open_leaves_nothing_behind),
         cmocka_unit_test(timers_round_up_to_what_the_wire_can_say),
     };
     const struct CMUnitTest verbs_only[] = {

@@ -10,11 +10,14 @@
 
 #include "core/driver.h"
 
-enum { BATCH = 64, DROP_CHECK_MS = 100 };
+enum {
+    BATCH = 64,
+    DROP_CHECK_MS = 100,
+    MOST_QUEUED = 1 << 22, /* more than a socket holds; ends a close whose filter was refused */
+};
 
 struct udp_inlet {
     struct rkt_polled_inlet polled;
-    bool refuses_more;
     uint32_t discarded; /* by us, at the close */
     uint32_t reported;  /* of those and the kernel's drops together; wraps, as its counter does */
     int64_t check_due_ms;
@@ -44,24 +47,24 @@ static unsigned interface_of(const struct rkt_address *local) {
     return index;
 }
 
+static bool set_option(int fd, int level, int name, int value) {
+    return setsockopt(fd, level, name, &value, sizeof value) == 0;
+}
+
+static bool read_drops(int fd, uint32_t *drops) {
+    uint32_t counters[SK_MEMINFO_VARS] = {0};
+    socklen_t size = sizeof counters;
+    bool known = getsockopt(fd, SOL_SOCKET, SO_MEMINFO, counters, &size) == 0;
+    *drops = counters[SK_MEMINFO_DROPS];
+    return known;
+}
+
 /* Other programs on this host may join the group too. Call it before the bind. */
-static int join(const struct rkt_transport *transport, int fd, struct sockaddr_storage *group,
-                struct rkt_error *error) {
-    struct group_req request = {.gr_interface = interface_of(&transport->local_text),
-                                .gr_group = *group};
-    bool ipv6 = group->ss_family == AF_INET6;
-    if (ipv6) {
-        ((struct sockaddr_in6 *)group)->sin6_scope_id = request.gr_interface;
-    }
-    int on = 1;
-    if (setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) != 0 ||
-        setsockopt(fd, ipv6 ? IPPROTO_IPV6 : IPPROTO_IP, MCAST_JOIN_GROUP, &request,
-                   sizeof request) != 0) {
-        return rkt_fail(error, RKT_BAD_ADDRESS,
-                        "Cannot join the group %s on the interface of %s: %s.",
-                        rkt_format_address(group).ip, transport->local_text.ip, strerror(errno));
-    }
-    return 0;
+static bool join(int fd, const struct sockaddr_storage *group, unsigned interface) {
+    struct group_req request = {.gr_interface = interface, .gr_group = *group};
+    return set_option(fd, SOL_SOCKET, SO_REUSEADDR, 1) &&
+           setsockopt(fd, group->ss_family == AF_INET6 ? IPPROTO_IPV6 : IPPROTO_IP,
+                      MCAST_JOIN_GROUP, &request, sizeof request) == 0;
 }
 
 static int udp_open(struct rkt_transport *transport, struct rkt_endpoint *endpoint,
@@ -76,18 +79,37 @@ static int udp_open(struct rkt_transport *transport, struct rkt_endpoint *endpoi
     int fd = socket(address.ss_family, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     ((struct rkt_polled_inlet *)endpoint)->fd = fd;
     /* The kernel cuts this to net.core.rmem_max without a word. */
-    if (fd < 0 ||
-        (inlet->socket_bytes > 0 && setsockopt(fd, SOL_SOCKET, SO_RCVBUF, &inlet->socket_bytes,
-                                               sizeof inlet->socket_bytes) != 0)) {
+    if (fd < 0 || (inlet->socket_bytes > 0 &&
+                   !set_option(fd, SOL_SOCKET, SO_RCVBUF, (int)inlet->socket_bytes))) {
         return rkt_fail_system(error, "open a UDP socket", errno);
     }
-    if (is_group(&address) && join(transport, fd, &address, error) < 0) {
-        return -1;
+    uint32_t drops;
+    if (!read_drops(fd, &drops)) {
+        return rkt_fail_system(error, "count a socket's drops, which needs Linux 4.12", errno);
+    }
+    /* By default it would also get a group from each interface where another socket has joined. */
+    (void)set_option(fd, IPPROTO_IP, IP_MULTICAST_ALL, 0);
+    unsigned interface = interface_of(&transport->local_text);
+    struct sockaddr_in6 *ipv6 = (struct sockaddr_in6 *)&address;
+    if (address.ss_family == AF_INET6) {
+        (void)set_option(fd, IPPROTO_IPV6, IPV6_V6ONLY, 0); /* whatever the host's default */
+        if (ipv6->sin6_scope_id == 0) {
+            ipv6->sin6_scope_id = interface; /* Only a link-local address heeds it. */
+        }
+    }
+    if (is_group(&address) && !join(fd, &address, interface)) {
+        return rkt_fail(error, RKT_BAD_ADDRESS,
+                        "Cannot join the group %s on the interface of %s: %s.", ip,
+                        transport->local_text.ip, strerror(errno));
     }
     socklen_t size = rkt_address_size(&address);
     if (bind(fd, (struct sockaddr *)&address, size) != 0 ||
         getsockname(fd, (struct sockaddr *)&address, &size) != 0) {
-        return rkt_fail_listen(error, &address, errno);
+        return errno == EINVAL && interface == 0
+                   ? rkt_fail(error, RKT_BAD_ADDRESS,
+                              "%s is link-local, but %s names no interface. Listen on one address.",
+                              ip, transport->local_text.ip)
+                   : rkt_fail_listen(error, &address, errno);
     }
     rkt_format_with_port(&address, endpoint->details.address, sizeof endpoint->details.address);
     return 0;
@@ -119,12 +141,11 @@ static bool receive_batch(struct rkt_transport *transport, struct rkt_polled_inl
 
 /* The count that comes with a datagram would miss the drops behind the last one. */
 static void report_drops(struct udp_inlet *udp, struct rkt_sink *sink) {
-    uint32_t counters[SK_MEMINFO_VARS] = {0};
-    socklen_t size = sizeof counters;
-    if (getsockopt(udp->polled.fd, SOL_SOCKET, SO_MEMINFO, counters, &size) != 0) {
+    uint32_t drops;
+    if (!read_drops(udp->polled.fd, &drops)) {
         return;
     }
-    uint32_t total = counters[SK_MEMINFO_DROPS] + udp->discarded;
+    uint32_t total = drops + udp->discarded;
     if (total != udp->reported) {
         rkt_emit_dropped(sink, &udp->polled.base, total - udp->reported);
         udp->reported = total;
@@ -144,8 +165,8 @@ static bool udp_drain(struct rkt_transport *transport, struct rkt_polled_inlet *
     if (rkt_room(sink) == 0) {
         return false;
     }
-    if (udp->refuses_more) {
-        while (recv(inlet->fd, NULL, 0, 0) >= 0) {
+    if (inlet->base.state == RKT_CLOSING) {
+        while (udp->discarded < MOST_QUEUED && recv(inlet->fd, NULL, 0, 0) >= 0) {
             udp->discarded++;
         }
         report_drops(udp, sink);
@@ -156,11 +177,10 @@ static bool udp_drain(struct rkt_transport *transport, struct rkt_polled_inlet *
 /* The kernel then drops what still comes, so that the queue has an end. */
 static void udp_disconnect(struct rkt_transport *transport, struct rkt_endpoint *endpoint) {
     (void)transport;
-    struct udp_inlet *udp = (struct udp_inlet *)endpoint;
     struct sock_filter drop_all = BPF_STMT(BPF_RET | BPF_K, 0);
     struct sock_fprog filter = {.len = 1, .filter = &drop_all};
-    udp->refuses_more =
-        setsockopt(udp->polled.fd, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof filter) == 0;
+    (void)setsockopt(((struct rkt_polled_inlet *)endpoint)->fd, SOL_SOCKET, SO_ATTACH_FILTER,
+                     &filter, sizeof filter);
 }
 
 static void udp_destroy(struct rkt_transport *transport, struct rkt_endpoint *endpoint) {

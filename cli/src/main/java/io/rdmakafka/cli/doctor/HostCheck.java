@@ -1,6 +1,7 @@
 package io.rdmakafka.cli.doctor;
 
 import io.rdmakafka.cli.doctor.Finding.Check;
+import io.rdmakafka.connect.config.SocketQueue;
 import io.rdmakafka.connect.device.EndpointSpec;
 import io.rdmakafka.connect.preflight.Preflight;
 import io.rdmakafka.transport.Addresses;
@@ -127,6 +128,7 @@ public final class HostCheck {
       return;
     }
     checkMemory(address);
+    checkSocketQueue();
     checkPorts(address);
     checkEndpoints(address);
     checkTransfers(List.of(address));
@@ -159,6 +161,13 @@ public final class HostCheck {
     } catch (ConnectException e) {
       fail(Check.MEMORY, e);
     }
+  }
+
+  /** One that is too small is among the config's warnings, as it is in a task's log. */
+  private void checkSocketQueue() {
+    SocketQueue.onThisHost(checked.settings().devices())
+        .filter(queue -> !queue.isFarTooSmall())
+        .ifPresent(queue -> report.accept(Finding.ok(Check.MEMORY, "UDP", queue.describe())));
   }
 
   private void checkPorts(InetAddress address) {

@@ -28,7 +28,8 @@ final class UdpSettings {
             Receives the UDP datagrams sent to these ports, separated by commas, on either transport \
             and without privilege. A port alone is on `rdma.listen.address`. `10.0.0.5:9000` or \
             `[::]:9000` is on another address, and `239.1.2.3:9000` joins that multicast group on \
-            the listen address's interface.\
+            the listen address's interface. A host with several addresses then needs \
+            `rdma.listen.address`. See [UDP](udp.md).\
             """);
   }
 
@@ -45,6 +46,9 @@ final class UdpSettings {
 
   private static EndpointSpec parse(String text) {
     if (!text.contains(":")) {
+      if (text.contains(".")) {
+        throw new IllegalArgumentException("An address needs a port: give IP:PORT.");
+      }
       return EndpointSpec.ofUdpPort(null, DeviceSettings.parsePort(text));
     }
     HostAndPort place = HostAndPort.parse(text);

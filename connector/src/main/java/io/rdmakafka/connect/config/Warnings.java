@@ -82,6 +82,9 @@ public final class Warnings {
           "These devices cannot be slowed, and what the network or the card drops goes uncounted."
               + " Set rdma.sequence.field.");
     }
+    SocketQueue.onThisHost(settings.devices())
+        .filter(SocketQueue::isFarTooSmall)
+        .ifPresent(queue -> warnings.add(queue.describe()));
     if (settings.devices().hasUncheckedRing() && settings.devices().checksum() == Checksum.NONE) {
       warnings.add(
           "With rdma.ring.checksum=none, a frame can reach Kafka as a mix of two after an outage"

@@ -115,11 +115,14 @@ public abstract class InletEndpoint extends DeviceEndpoint {
     return peer == null || allowed.test(peer.gid());
   }
 
-  /** RDM senders can be connected and silent, and are not told if their peer goes. */
+  /**
+   * A port's senders may begin at any moment, and are not told if it has gone. Nothing would count
+   * what they lose then.
+   */
   @Override
   final boolean hasSender() {
     return state() == State.READY
-        && (spec.isAddressedByNumber() || spec.isPaced() || log.hasDelivered());
+        && (spec.isAddressedByNumber() || !spec.isQueuePair() || log.hasDelivered());
   }
 
   @Override
