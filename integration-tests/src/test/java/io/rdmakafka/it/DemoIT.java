@@ -55,6 +55,15 @@ class DemoIT {
 
   @Test
   @LongRun
+  void showsDatagramsFromNetcat() throws Exception {
+    startDemo("--udp");
+
+    assertThat(demo.waitFor()).as(output()).isZero();
+    assertThat(output()).contains("nc -u", " shot 1\n", " shot 100\n", "100 of 100 records");
+  }
+
+  @Test
+  @LongRun
   void killsTheWorkerInMidRunAndLosesNothing() throws Exception {
     startDemo("--kill-worker");
     assertThat(demo.waitFor()).as(output()).isZero();

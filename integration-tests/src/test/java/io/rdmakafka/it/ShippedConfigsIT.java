@@ -13,6 +13,8 @@ import io.rdmakafka.testbed.load.Readings;
 import io.rdmakafka.transport.PlainSender;
 import io.rdmakafka.transport.TransportOptions;
 import java.io.IOException;
+import java.net.DatagramPacket;
+import java.net.DatagramSocket;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,6 +39,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ShippedConfigsIT extends Cluster {
   private static final String MAIN_WORKER = "worker-distributed.properties";
   private static final String WITH_REGISTRY = "avro-registry.json";
+  private static final String UDP_PORTS = "rdma.udp.ports";
   private static final String UNCHANGED = "avro-unchanged.json";
 
   /** Each worker file also has to find the converter of avro-registry.json. */
@@ -55,6 +58,7 @@ class ShippedConfigsIT extends Cluster {
               "streams.json",
               "string.json",
               "struct.json",
+              "udp.json",
               "verbs.json"),
           "worker-standalone.properties",
           List.of(WITH_REGISTRY, "fabric.json"),
@@ -126,6 +130,7 @@ class ShippedConfigsIT extends Cluster {
     try (Pipeline pipeline = new Pipeline(testbed, site, on, file, 1)) {
       pipeline.config.replace("value.converter.apicurio.registry.url", registry.ownUrl());
       pipeline.config.replace("payload.avro.registry.url", registry.confluentUrl());
+      pipeline.config.replace(UDP_PORTS, Integer.toString(pipeline.port));
       String format = pipeline.config.get("payload.format");
       Readings readings = format == null ? null : Readings.valueOf(format.toUpperCase(Locale.ROOT));
       // As many bytes as packed.json splits by, and no valid text.
@@ -145,7 +150,13 @@ class ShippedConfigsIT extends Cluster {
         assertThat(text(record.value())).as(file).isEqualTo(readings.text(7));
       }
       assertThat(text(record.key())).as(file).isEqualTo(keyOf(pipeline.config));
-      assertThat(pipeline.logLines("WARN io.rdmakafka")).as(file).isEmpty();
+      // Only the user knows where a datagram has its number, and the limit is the host's.
+      assertThat(pipeline.logLines("WARN io.rdmakafka"))
+          .as(file)
+          .allMatch(
+              line ->
+                  pipeline.config.containsKey(UDP_PORTS)
+                      && line.matches(".*(Set rdma.sequence.field|sysctl -w).*"));
     }
   }
 
@@ -164,6 +175,12 @@ class ShippedConfigsIT extends Cluster {
       return;
     }
     InetSocketAddress address = new InetSocketAddress(site.receiverIp(), pipeline.port);
+    if (pipeline.config.containsKey(UDP_PORTS)) {
+      try (DatagramSocket socket = new DatagramSocket()) {
+        socket.send(new DatagramPacket(payload, payload.length, address));
+      }
+      return;
+    }
     TransportOptions options = new TransportOptions(site.transport(), address.getAddress());
     try (PlainSender sender = PlainSender.connect(options, address, 4096, Wait.TIMEOUT)) {
       sender.send(payload, 0, payload.length);

@@ -48,6 +48,14 @@ class SoftRoceIT extends Cluster {
   }
 
   @Nested
+  @Order(2)
+  class Udp extends SoftRoceUdp {
+    Udp() {
+      shareClusterOf(SoftRoceIT.this);
+    }
+  }
+
+  @Nested
   @Order(3)
   class Payloads extends PayloadContract {
     Payloads() {

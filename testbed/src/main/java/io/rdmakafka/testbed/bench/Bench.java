@@ -34,6 +34,7 @@ public final class Bench implements Callable<Integer> {
   enum Measure {
     STREAMS,
     PLAIN,
+    UDP,
     JOURNAL,
     FORMATS,
     COMMAND,
@@ -59,7 +60,7 @@ public final class Bench implements Callable<Integer> {
       split = ",",
       paramLabel = "MEASURE",
       description =
-          "Some of: streams, plain, journal, formats, command, transactions, java, c, python,"
+          "Some of: streams, plain, udp, journal, formats, command, transactions, java, c, python,"
               + " latency, transport, worker, scale, soak, idle, offsets.")
   Set<Measure> measures = EnumSet.noneOf(Measure.class);
 
@@ -139,6 +140,7 @@ public final class Bench implements Callable<Integer> {
         switch (measure) {
           case STREAMS -> rates.streams();
           case PLAIN -> rates.plain();
+          case UDP -> new UdpRate(runner, rounds, jvm).compare(rates);
           case JOURNAL -> rates.journal();
           case FORMATS -> rates.formats();
           case COMMAND -> rates.command();

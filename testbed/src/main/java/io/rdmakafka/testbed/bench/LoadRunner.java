@@ -171,7 +171,7 @@ record LoadRunner(Broker broker, Site site, Machine machine, Worker worker) {
     throw new IOException("The run stalled at %d of %d records.".formatted(previous, wanted));
   }
 
-  private void finish(Topic topic, Check check) throws IOException, InterruptedException {
+  void finish(Topic topic, Check check) throws IOException, InterruptedException {
     worker.api().delete(topic.name());
     check.verify(topic);
     broker.deleteTopic(topic);

@@ -164,7 +164,7 @@ record Rates(LoadRunner runner, Rounds rounds, Path folder) {
   }
 
   /** With the config's converters and producer, and whichever linger suits it. */
-  private Rounds.Single ceiling(String file, long count, int size, LoadRunner.Check check)
+  Rounds.Single ceiling(String file, long count, int size, LoadRunner.Check check)
       throws IOException, InterruptedException {
     List<Rounds.Single> candidates = new ArrayList<>();
     for (String millis : List.of("0", "5")) {

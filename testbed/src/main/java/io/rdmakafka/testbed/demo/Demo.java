@@ -36,6 +36,7 @@ import picocli.CommandLine.Parameters;
         "Starts Kafka and a Connect worker with the plugin, sends a file's lines over RDMA, reads"
             + " them back from Kafka, and cleans up.")
 public final class Demo implements Callable<Integer> {
+  private static final String UDP_PORTS = "rdma.udp.ports";
   private static final int SAMPLE_LINES = 20_000;
 
   /** Enough to outlast the moment that a kill takes. */
@@ -59,6 +60,11 @@ public final class Demo implements Callable<Integer> {
           "Send as a plain sender, which cannot reconnect or replay. Restart the task in mid-run,"
               + " and check that nothing was lost.")
   boolean restartTask;
+
+  @Option(
+      names = "--udp",
+      description = "Send a sample as plain UDP, with `nc -u` and config/udp.json.")
+  boolean udp;
 
   @Option(names = "--keep", description = "Stay up for your own senders, until Ctrl-C.")
   boolean keep;
@@ -91,6 +97,11 @@ public final class Demo implements Callable<Integer> {
       if (killWorker && restartTask) {
         throw new IOException("Give --kill-worker or --restart-task, but not both.");
       }
+      if (udp && (killWorker || restartTask || file != null)) {
+        throw new IOException(
+            "--udp sends a sample, and takes no FILE, --kill-worker or --restart-task. To send your"
+                + " own data, add --keep.");
+      }
       requireReadable(file);
       requireReadable(configFile);
       System.out.println("Starting a Kafka broker.");
@@ -109,7 +120,10 @@ public final class Demo implements Callable<Integer> {
 
   private void run(Testbed testbed) throws IOException, InterruptedException {
     Site site = SiteChoice.choose(testbed, softRoce);
-    Path source = configFile != null ? configFile : Project.config(site.transport() + ".json");
+    Path source =
+        configFile != null
+            ? configFile
+            : Project.config((udp ? "udp" : site.transport()) + ".json");
     String topicName = Project.connectorConfig(source).getOrDefault("topic", "rdma");
     int port = Ports.claim(1);
     Map<String, String> config = site.connectorConfig(source, topicName, port);
@@ -117,6 +131,11 @@ public final class Demo implements Callable<Integer> {
       Crash.prepare(config);
     } else if (restartTask) {
       Restart.prepare(config);
+    }
+    if (udp) {
+      config.put(UDP_PORTS, Integer.toString(port));
+    } else if (config.containsKey(UDP_PORTS)) {
+      throw new IOException(source + " takes UDP. Add --udp.");
     }
     String workerFile = workerFileFor(config);
 
@@ -129,44 +148,61 @@ public final class Demo implements Callable<Integer> {
           "Posting %s, to listen on %s:%d.%n", source.getFileName(), site.receiverIp(), port);
       worker.api().start("rdma", config);
 
-      List<String> send =
-          new ArrayList<>(
-              restartTask ? List.of("send", "--plain") : List.of("send", "--stream", "demo"));
-      send.addAll(site.senderOptions(port));
-      Program sender = startSender(testbed, site, send, config.get("rdma.secret"));
-      if (killWorker) {
-        Crash.strike(worker, sender, topic);
-      } else if (restartTask) {
-        Restart.strike(worker, sender, topic);
-      }
-      long count = awaitReport(sender);
-      Display display = new Display();
-      if (restartTask) {
-        Restart.check(topic, count, display);
-      } else {
-        display.showArrival(topic, count, killWorker ? Crash.check() : record -> {});
-      }
-      if (killWorker) {
-        System.out.println("Nothing was lost: each record is there once, and in order.");
-      }
-
+      String sendCommand =
+          udp
+              ? passDatagrams(site, port, topic)
+              : passLines(testbed, site, worker, port, topic, config.get("rdma.secret"));
       if (keep) {
         System.out.printf(
             "%nUp until Ctrl-C. New records are shown here.%n  Kafka: %s, topic %s%n  Connect: %s%n"
-                + "  Worker's log: %s%n  Send with: echo hello | java -jar %s %s%n",
+                + "  Worker's log: %s%n  Send with: echo hello | %s%n",
             testbed.broker().address(),
             topicName,
             worker.api().url(),
             worker.program().logFile(),
-            Project.CLI_JAR,
-            String.join(" ", send));
+            sendCommand);
         if (site.machine() instanceof Guest guest) {
           System.out.println("Senders must run in the guest. Each line typed here runs there.");
           runTypedCommands(guest);
         }
-        display.follow(topic);
+        new Display().follow(topic);
       }
     }
+  }
+
+  /** Sends, and shows what arrived. Returns the command for sending more, as the next does. */
+  private static String passDatagrams(Site site, int port, Topic topic)
+      throws IOException, InterruptedException {
+    Netcat netcat = new Netcat(site, port);
+    new Display().showArrival(topic, netcat.sendSample(), record -> {});
+    return netcat.command();
+  }
+
+  private String passLines(
+      Testbed testbed, Site site, Worker worker, int port, Topic topic, @Nullable String secret)
+      throws IOException, InterruptedException {
+    List<String> send =
+        new ArrayList<>(
+            restartTask ? List.of("send", "--plain") : List.of("send", "--stream", "demo"));
+    send.addAll(site.senderOptions(port));
+    Program sender = startSender(testbed, site, send, secret);
+    if (killWorker) {
+      Crash.strike(worker, sender, topic);
+    } else if (restartTask) {
+      Restart.strike(worker, sender, topic);
+    }
+    long count = awaitReport(sender);
+    Display display = new Display();
+    if (restartTask) {
+      Restart.check(topic, count, display);
+    } else {
+      display.showArrival(topic, count, killWorker ? Crash.check() : record -> {});
+    }
+    if (killWorker) {
+      System.out.println("Nothing was lost: each record is there once, and in order.");
+    }
+
+    return "java -jar %s %s".formatted(Project.CLI_JAR, String.join(" ", send));
   }
 
   private String workerFileFor(Map<String, String> config) {
