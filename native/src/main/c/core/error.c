@@ -94,6 +94,15 @@ const char *rkt_notice_text(uint32_t notice) {
                "the interface its address back. If the change is meant, restart the task.";
     case RKT_NOTICE_GID_BACK:
         return "The RDMA port has a GID for our address again.";
+    case RKT_NOTICE_RDM_OPERATION:
+        return "An RDM sender was disconnected, and what it sent next is lost. It may post only "
+               "untagged messages, and writes of no bytes to address 0 with the key 0.";
+    case RKT_NOTICE_RDM_PROTOCOL:
+        return "A sender was refused at the RDM port. It needs an FI_EP_RDM endpoint of the same "
+               "provider. Before libfabric 1.18, tcp means tcp;ofi_rxm, and today's tcp is net.";
+    case RKT_NOTICE_RDM_CUT_OFF:
+        return "An RDM sender's operation failed halfway, and made no record. The sender died, or "
+               "the path to it failed.";
     case RKT_NOTICE_LID_CHANGED:
         return "The subnet manager changed the RDMA port's LID from %d to %d, which ends every "
                "connection. Devices must be armed again with the new one.";
