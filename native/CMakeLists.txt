@@ -48,9 +48,11 @@ if(RKT_JAVA_HOME)
     target_compile_options(rkt PUBLIC -include ${PROJECT_SOURCE_DIR}/src/main/c/jni/old_glibc.h)
   endif()
 
-  # The Java tests run it, here and in integration-tests.
+  # The Java tests run these, here and in integration-tests.
   add_executable(fabric_peer EXCLUDE_FROM_ALL src/test/c/peer/main.c src/test/c/peer/operations.c)
   target_link_libraries(fabric_peer PRIVATE fabric)
+  add_executable(rdm_sender EXCLUDE_FROM_ALL src/test/c/peer/rdm_sender.c)
+  target_link_libraries(rdm_sender PRIVATE fabric)
 endif()
 
 if(RKT_CHECKS OR RKT_TESTS)

@@ -85,6 +85,7 @@
                 <argument>${project.build.directory}/cmake</argument>
                 <argument>--target</argument>
                 <argument>fabric_peer</argument>
+                <argument>rdm_sender</argument>
               </arguments>
             </configuration>
           </execution>

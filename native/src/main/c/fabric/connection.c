@@ -75,7 +75,7 @@ static ssize_t read_event(struct fabric_transport *fabric, uint32_t *kind,
 
 /* Closing a listener leaks each socket whose request has not come, unless libfabric sees it end. */
 void fabric_stop_listening(struct fabric_transport *fabric) {
-    size_t sockets = fabric->base.listening ? fabric_shut_down_sockets(fabric) : 0;
+    size_t sockets = fabric->base.listening ? fabric_shut_down_sockets(fabric, NULL) : 0;
     for (size_t i = 0; i < sockets; i++) {
         union connection_event event;
         uint32_t kind = 0;

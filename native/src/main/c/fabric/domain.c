@@ -119,7 +119,7 @@ static void fabric_close(struct rkt_transport *base) {
     close_object(fabric->wait_set);
     close_object(fabric->domain);
     close_object(fabric->fabric);
-    fabric_close_leaked_sockets(fabric);
+    fabric_close_leaked_sockets(fabric, NULL);
     if (fabric->info != NULL) {
         libfabric.fi_freeinfo(fabric->info);
     }

@@ -8,8 +8,10 @@
 #include <rdma/fi_endpoint.h>
 #include <rdma/fi_errno.h>
 #include <rdma/fi_rma.h>
+#include <signal.h>
 
 #include "core/driver.h"
+#include "fabric/gate.h"
 #include "fabric/wire.h"
 
 /* Filled in by fabric_load(). The rest of the API is inline calls through the objects. */
@@ -50,6 +52,8 @@ struct fabric_socket {
     bool shut_down;
     bool has_endpoint;
     int64_t opened_ms;
+    struct gate *gate; /* NULL unless it is an RDM endpoint's */
+    struct gate_lane lane;
     struct wire wire;
     uint64_t read_lengths[]; /* the wire's */
 };
@@ -64,6 +68,13 @@ static inline struct fabric_endpoint *as_fabric_endpoint(struct rkt_endpoint *en
 
 /* load.c */
 int fabric_load(struct rkt_error *error);
+enum { FABRIC_GUARDED_SIGNALS = 7 };
+struct fabric_handlers {
+    struct sigaction actions[FABRIC_GUARDED_SIGNALS];
+};
+/* These two go around a call in which libfabric may take over signals that a JVM needs. */
+void fabric_save_handlers(struct fabric_handlers *handlers);
+void fabric_restore_handlers(const struct fabric_handlers *handlers);
 
 /* imports.c */
 struct fabric_import {
@@ -78,20 +89,25 @@ int fabric_replace_imports(const void *address, const struct fabric_import *impo
 int fabric_intercept(struct fabric_transport *fabric, struct rkt_error *error);
 /* The socket that this thread makes listen or connect between the two is the transport's. */
 void fabric_begin_claim(struct fabric_transport *fabric);
+/* The same for an RDM endpoint, whose accepted sockets are then read through the gate. */
+void fabric_begin_gated_claim(struct fabric_transport *fabric, struct gate *gate);
 /* Returns that socket, or -1. */
 int fabric_end_claim(void);
 
 /* sockets.c */
-bool fabric_add_socket(struct fabric_transport *owner, int fd, enum fabric_role role);
+bool fabric_add_socket(struct fabric_transport *owner, struct gate *gate, int fd,
+                       enum fabric_role role);
 /* NULL for a descriptor that is none of our transports'. */
 struct fabric_socket *fabric_find_socket(int fd);
 void fabric_forget_socket(int fd);
+/* Returns the transport's first socket from `*fd` on, and moves that past it. NULL is the end. */
+struct fabric_socket *fabric_next_socket(const struct fabric_transport *fabric, size_t *fd);
 /* Returns the socket on which that peer's request has come, or -1. */
 int fabric_take_requester(struct fabric_transport *fabric, const void *peer);
 void fabric_drop_silent_sockets(struct fabric_transport *fabric);
-/* Returns how many there were. */
-size_t fabric_shut_down_sockets(struct fabric_transport *fabric);
-void fabric_close_leaked_sockets(struct fabric_transport *fabric);
+/* These two take the sockets of that gate, or of none. The first returns how many there were. */
+size_t fabric_shut_down_sockets(struct fabric_transport *fabric, const struct gate *gate);
+void fabric_close_leaked_sockets(struct fabric_transport *fabric, const struct gate *gate);
 
 /* tcp_options.c: the first returns 0 or an errno. */
 int fabric_set_keepalive(int fd, uint32_t timeout_ms);

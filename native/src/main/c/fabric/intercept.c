@@ -23,16 +23,22 @@ static struct {
     __typeof__(readv) *readv;
     __typeof__(send) *send;
     __typeof__(sendmsg) *sendmsg;
+    __typeof__(getsockopt) *getsockopt;
     ssize_t (*fortified_recv)(int, void *, size_t, size_t, int); /* only ever filled in */
-} original = {listen, connect, accept, close, recv, recvmsg, readv, send, sendmsg, NULL};
+} original = {listen, connect, accept,  close,      recv, recvmsg,
+              readv,  send,    sendmsg, getsockopt, NULL};
 
 static _Thread_local struct fabric_transport *claimant;
+static _Thread_local struct gate *claimant_gate;
 static _Thread_local int claimed;
 
-void fabric_begin_claim(struct fabric_transport *fabric) {
+void fabric_begin_gated_claim(struct fabric_transport *fabric, struct gate *gate) {
     claimant = fabric;
+    claimant_gate = gate;
     claimed = -1;
 }
+
+void fabric_begin_claim(struct fabric_transport *fabric) { fabric_begin_gated_claim(fabric, NULL); }
 
 int fabric_end_claim(void) {
     claimant = NULL;
@@ -48,7 +54,7 @@ static bool claim(int fd, enum fabric_role role) {
     if (claimant == NULL) {
         return true;
     }
-    claimed = fabric_add_socket(claimant, fd, role) ? fd : -1;
+    claimed = fabric_add_socket(claimant, claimant_gate, fd, role) ? fd : -1;
     return claimed >= 0;
 }
 
@@ -71,11 +77,14 @@ static int on_accept(int listener_fd, struct sockaddr *peer, socklen_t *size) {
     if (listener == NULL || fd < 0) {
         return fd;
     }
-    if (!fabric_add_socket(listener->owner, fd, FABRIC_ACCEPTED)) {
+    if (!fabric_add_socket(listener->owner, listener->gate, fd, FABRIC_ACCEPTED)) {
         original.close(fd);
         return fail(ENOMEM);
     }
     listener->owner->accepted++;
+    if (listener->gate != NULL) {
+        listener->gate->moved = true;
+    }
     fabric_drop_silent_sockets(listener->owner);
     return fd;
 }
@@ -109,10 +118,15 @@ static ssize_t receive_handshake(struct fabric_socket *socket, struct iovec buff
     ssize_t result =
         original.recv(socket->fd, buffer.iov_base, buffer.iov_len, flags | MSG_DONTWAIT);
     if (result == (ssize_t)buffer.iov_len) {
-        return check(socket, &buffer, result);
+        result = check(socket, &buffer, result);
+        return socket->gate == NULL || gate_takes_request(socket) ? result : fail(ECONNRESET);
     }
     bool begun = socket->role == FABRIC_ACCEPTED || socket->wire.in.has_handshake_header;
     return result >= 0 || (begun && errno == EAGAIN) ? fail(ECONNRESET) : -1;
+}
+
+static bool is_gated(const struct fabric_socket *socket) {
+    return socket != NULL && socket->gate != NULL;
 }
 
 static ssize_t on_recv(int fd, void *start, size_t size, int flags) {
@@ -121,7 +135,8 @@ static ssize_t on_recv(int fd, void *start, size_t size, int flags) {
     if (socket != NULL && !socket->wire.handshake_received) {
         return receive_handshake(socket, buffer, flags);
     }
-    return check(socket, &buffer, original.recv(fd, start, size, flags));
+    return is_gated(socket) ? gate_read(socket, &buffer, 1)
+                            : check(socket, &buffer, original.recv(fd, start, size, flags));
 }
 
 /* What a compiler makes of recv() under _FORTIFY_SOURCE. */
@@ -134,12 +149,14 @@ static ssize_t on_fortified_recv(int fd, void *start, size_t size, size_t room, 
 
 static ssize_t on_recvmsg(int fd, struct msghdr *message, int flags) {
     struct fabric_socket *socket = flags & MSG_ERRQUEUE ? NULL : fabric_find_socket(fd);
-    return check(socket, message->msg_iov, original.recvmsg(fd, message, flags));
+    return is_gated(socket) ? gate_read(socket, message->msg_iov, message->msg_iovlen)
+                            : check(socket, message->msg_iov, original.recvmsg(fd, message, flags));
 }
 
 static ssize_t on_readv(int fd, const struct iovec *pieces, int count) {
     struct fabric_socket *socket = fabric_find_socket(fd);
-    return check(socket, pieces, original.readv(fd, pieces, count));
+    return is_gated(socket) ? gate_read(socket, pieces, (size_t)count)
+                            : check(socket, pieces, original.readv(fd, pieces, count));
 }
 
 static ssize_t note(struct fabric_socket *socket, const struct iovec *pieces, ssize_t result) {
@@ -157,7 +174,22 @@ static ssize_t note(struct fabric_socket *socket, const struct iovec *pieces, ss
  * and not refused, since after an error libfabric need not deliver the messages before that one.
  */
 static bool discards_output(const struct fabric_socket *socket) {
-    return socket != NULL && socket->wire.fit.overrun;
+    return socket != NULL && (socket->wire.fit.overrun || socket->lane.ended);
+}
+
+/* Only the gate may tell an RDM endpoint that a connection has ended, after all that came on it. */
+static ssize_t hide_end(const struct fabric_socket *socket, ssize_t result, size_t size) {
+    bool failed = result < 0 && errno != EAGAIN && errno != EINTR;
+    return failed && is_gated(socket) ? (ssize_t)size : result;
+}
+
+static int on_getsockopt(int fd, int level, int name, void *value, socklen_t *size) {
+    int result = original.getsockopt(fd, level, name, value, size);
+    if (result == 0 && level == SOL_SOCKET && name == SO_ERROR &&
+        is_gated(fabric_find_socket(fd))) {
+        memset(value, 0, *size);
+    }
+    return result;
 }
 
 static ssize_t total_size(const struct msghdr *message) {
@@ -171,14 +203,17 @@ static ssize_t total_size(const struct msghdr *message) {
 static ssize_t on_send(int fd, const void *start, size_t size, int flags) {
     struct fabric_socket *socket = fabric_find_socket(fd);
     return note(socket, &(struct iovec){(void *)start, size},
-                discards_output(socket) ? (ssize_t)size : original.send(fd, start, size, flags));
+                discards_output(socket)
+                    ? (ssize_t)size
+                    : hide_end(socket, original.send(fd, start, size, flags), size));
 }
 
 static ssize_t on_sendmsg(int fd, const struct msghdr *message, int flags) {
     struct fabric_socket *socket = fabric_find_socket(fd);
     return note(socket, message->msg_iov,
                 discards_output(socket) ? total_size(message)
-                                        : original.sendmsg(fd, message, flags));
+                                        : hide_end(socket, original.sendmsg(fd, message, flags),
+                                                   (size_t)total_size(message)));
 }
 
 static const struct fabric_import IMPORTS[] = {
@@ -192,6 +227,7 @@ static const struct fabric_import IMPORTS[] = {
     {"readv", (void (*)(void))on_readv, &original.readv},
     {"send", (void (*)(void))on_send, &original.send},
     {"sendmsg", (void (*)(void))on_sendmsg, &original.sendmsg},
+    {"getsockopt", (void (*)(void))on_getsockopt, &original.getsockopt},
 };
 
 /* With io_uring, the kernel fills libfabric's buffers without any of those calls. */

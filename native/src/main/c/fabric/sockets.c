@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "fabric/fabric.h"
@@ -38,13 +39,16 @@ static void free_socket(struct fabric_socket *socket) {
     }
 }
 
-bool fabric_add_socket(struct fabric_transport *owner, int fd, enum fabric_role role) {
-    size_t reads = (size_t)owner->base.options.read_depth + 1;
+bool fabric_add_socket(struct fabric_transport *owner, struct gate *gate, int fd,
+                       enum fabric_role role) {
+    size_t reads = gate != NULL ? GATE_MOST_READS : (size_t)owner->base.options.read_depth + 1;
     struct fabric_socket *socket = calloc(1, sizeof *socket + reads * sizeof(uint64_t));
     if (socket == NULL) {
         return false;
     }
     socket->owner = owner;
+    socket->gate = gate;
+    socket->wire.is_rdm = gate != NULL;
     socket->fd = fd;
     socket->role = role;
     socket->opened_ms = rkt_now_ms();
@@ -79,8 +83,7 @@ void fabric_forget_socket(int fd) {
     pthread_mutex_unlock(&lock);
 }
 
-/* Returns the transport's first socket from `*fd` on, and moves that past it. NULL is the end. */
-static struct fabric_socket *next_socket(const struct fabric_transport *fabric, size_t *fd) {
+struct fabric_socket *fabric_next_socket(const struct fabric_transport *fabric, size_t *fd) {
     struct fabric_socket *found = NULL;
     pthread_mutex_lock(&lock);
     for (; found == NULL && *fd < capacity; ++*fd) {
@@ -92,9 +95,9 @@ static struct fabric_socket *next_socket(const struct fabric_transport *fabric, 
 
 int fabric_take_requester(struct fabric_transport *fabric, const void *peer) {
     size_t fd = 0;
-    for (struct fabric_socket *socket; (socket = next_socket(fabric, &fd)) != NULL;) {
+    for (struct fabric_socket *socket; (socket = fabric_next_socket(fabric, &fd)) != NULL;) {
         if (socket->role != FABRIC_ACCEPTED || !socket->wire.handshake_received ||
-            socket->has_endpoint) {
+            socket->has_endpoint || socket->gate != NULL) {
             continue;
         }
         struct sockaddr_storage actual;
@@ -114,15 +117,21 @@ static void shut_down(struct fabric_socket *socket) {
     socket->shut_down = true;
 }
 
+/* An RDM endpoint reads no request while it has no receives. */
+static bool waits_for_us(const struct fabric_socket *socket) {
+    int unread = 0;
+    return socket->gate != NULL && ioctl(socket->fd, FIONREAD, &unread) == 0 && unread > 0;
+}
+
 void fabric_drop_silent_sockets(struct fabric_transport *fabric) {
     uint32_t timeout_ms = fabric->base.options.request_timeout_ms;
     int64_t now_ms = rkt_now_ms();
     struct fabric_socket *oldest = NULL;
     size_t count = 0;
     size_t fd = 0;
-    for (struct fabric_socket *socket; (socket = next_socket(fabric, &fd)) != NULL;) {
+    for (struct fabric_socket *socket; (socket = fabric_next_socket(fabric, &fd)) != NULL;) {
         if (socket->role != FABRIC_ACCEPTED || socket->wire.handshake_received ||
-            socket->shut_down) {
+            socket->shut_down || waits_for_us(socket)) {
             continue;
         }
         if (timeout_ms != 0 && now_ms - socket->opened_ms >= timeout_ms) {
@@ -139,21 +148,26 @@ void fabric_drop_silent_sockets(struct fabric_transport *fabric) {
         oldest != NULL && timeout_ms != 0 ? oldest->opened_ms + timeout_ms : 0;
 }
 
-size_t fabric_shut_down_sockets(struct fabric_transport *fabric) {
+size_t fabric_shut_down_sockets(struct fabric_transport *fabric, const struct gate *gate) {
     size_t count = 0;
     size_t fd = 0;
-    for (struct fabric_socket *socket; (socket = next_socket(fabric, &fd)) != NULL; count++) {
-        shut_down(socket);
+    for (struct fabric_socket *socket; (socket = fabric_next_socket(fabric, &fd)) != NULL;) {
+        if (socket->gate == gate) {
+            shut_down(socket);
+            count++;
+        }
     }
     return count;
 }
 
-/* No entry may outlive its transport, whatever libfabric has left open. */
-void fabric_close_leaked_sockets(struct fabric_transport *fabric) {
+/* No entry may outlive its transport or its gate, whatever libfabric has left open. */
+void fabric_close_leaked_sockets(struct fabric_transport *fabric, const struct gate *gate) {
     size_t fd = 0;
-    for (struct fabric_socket *socket; (socket = next_socket(fabric, &fd)) != NULL;) {
+    for (struct fabric_socket *socket; (socket = fabric_next_socket(fabric, &fd)) != NULL;) {
         int leaked = socket->fd;
-        fabric_forget_socket(leaked);
-        close(leaked);
+        if (socket->gate == gate) {
+            fabric_forget_socket(leaked);
+            close(leaked);
+        }
     }
 }

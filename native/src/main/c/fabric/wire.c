@@ -8,38 +8,12 @@
 #include <endian.h>
 #include <string.h>
 
-/* A connection begins with one of these each way. Then comes its data, and then packets. */
-struct handshake_header {
-    uint8_t version;
-    uint8_t type;
-    uint16_t data_size; /* always in network order */
-    uint8_t unused[20];
-    uint64_t one; /* in its sender's order */
-};
+#include "fabric/packets.h"
 
-struct packet_header {
-    uint8_t version;
-    uint8_t op;
-    uint16_t flags;
-    uint8_t subtype;
-    uint8_t range_count;
-    uint8_t header_size; /* with the immediate or the ranges that follow */
-    uint8_t unused;
-    uint64_t size; /* of header and payload */
-};
-
-struct range {
-    uint64_t address;
-    uint64_t length;
-    uint64_t key;
-};
-
-enum { OP_MESSAGE, OP_TAGGED, OP_READ, OP_READ_RESPONSE, OP_WRITE, OP_TAGGED_RENDEZVOUS };
-enum { SUBTYPE_ACK = 2 };
-enum { HAS_IMMEDIATE = 1, TRANSMIT_COMPLETE = 2, WANTS_ACK = 4, TAGGED = 128 };
 enum { MAX_RANGES = 4, MAX_RANGE_BITS = 56, MAX_REPLIES_OWED = 4096 };
 
 static const char MALFORMED[] = "a packet that is not libfabric's";
+static const char REMOTE_WRITE[] = "a remote write";
 static const char TAGGED_SEND[] = "a tagged message";
 
 static uint64_t to_host(const struct wire *wire, uint64_t value) {
@@ -127,7 +101,7 @@ static const char *check_message(struct wire *wire, struct packet_header packet)
         packet.header_size != sizeof packet + immediate_size) {
         return MALFORMED;
     }
-    if (!fit_add(&wire->fit, FIT_MESSAGE, wire->in.payload_left)) {
+    if (!wire->is_rdm && !fit_add(&wire->fit, FIT_MESSAGE, wire->in.payload_left)) {
         return "a message when memory had run out here";
     }
     return packet.flags & WANTS_ACK ? owe_reply(wire) : NULL;
@@ -160,6 +134,19 @@ static const char *check_read_response(struct wire *wire, struct packet_header p
     return awaited ? NULL : "a response that matches no READ";
 }
 
+/* To an RDM endpoint, it is a record. Its ranges are all zeros: no bytes, at 0, under the key 0. */
+static const char *check_empty_write(struct wire *wire, struct packet_header packet) {
+    static const uint8_t ZEROS[MAX_RANGES * sizeof(struct range)];
+    size_t start = sizeof packet + (packet.flags & HAS_IMMEDIATE ? sizeof(uint64_t) : 0);
+    size_t size = packet.range_count * sizeof(struct range);
+    if ((packet.flags & ~(HAS_IMMEDIATE | TRANSMIT_COMPLETE | WANTS_ACK | WANTS_COMMIT)) != 0 ||
+        size > sizeof ZEROS || packet.header_size != start + size ||
+        packet.size != packet.header_size || memcmp(wire->in.header + start, ZEROS, size) != 0) {
+        return REMOTE_WRITE;
+    }
+    return packet.flags & (WANTS_ACK | WANTS_COMMIT) ? owe_reply(wire) : NULL;
+}
+
 static const char *check_packet(struct wire *wire) {
     struct packet_header packet = packet_of(wire, &wire->in);
     if (packet.size < packet.header_size) {
@@ -171,14 +158,14 @@ static const char *check_packet(struct wire *wire) {
         return packet.subtype == SUBTYPE_ACK ? check_ack(wire, packet)
                                              : check_message(wire, packet);
     case OP_READ:
-        return check_read(wire, packet);
+        return wire->is_rdm ? "a READ" : check_read(wire, packet);
     case OP_READ_RESPONSE:
         return check_read_response(wire, packet);
     case OP_TAGGED:
     case OP_TAGGED_RENDEZVOUS:
         return TAGGED_SEND;
     case OP_WRITE:
-        return "a remote write";
+        return wire->is_rdm ? check_empty_write(wire, packet) : REMOTE_WRITE;
     default:
         return MALFORMED;
     }

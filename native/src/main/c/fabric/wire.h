@@ -15,7 +15,7 @@ struct wire_direction {
     uint8_t header[UINT8_MAX];
 };
 
-/* Starts as zeros, but for the last two. */
+/* Starts as zeros, but for the last three. */
 struct wire {
     struct wire_direction in;
     struct wire_direction out;
@@ -28,7 +28,8 @@ struct wire {
     uint32_t replies_owed;   /* acks and READ responses that we have not sent yet */
     uint64_t reads_sent;
     uint64_t reads_answered;
-    size_t read_capacity;   /* at least the READs that we can have outstanding, and not 0 */
+    bool is_rdm;          /* it may write no bytes, and gate.c sees to the sizes of its messages */
+    size_t read_capacity; /* at least the READs that we can have outstanding, and not 0 */
     uint64_t *read_lengths; /* a ring of that capacity */
 };
 
