@@ -14,8 +14,9 @@
 enum {
     GAP_MS = 1000, /* how long a message that is still arriving holds up those behind it */
     NOTICE_MS = 10000,
-    BUSY_MS = 2, /* these three: how long it looks without a pause, and then with short ones */
-    RECENT_MS = 100,
+    BUSY_BATCH = 16, /* a read of so many shows that a pause could hold senders up */
+    BUSY_MS = 2,
+    RECENT_MS = 100, /* how long after anything has moved the pauses stay short */
     IDLE_NAP_MS = 10,
     CLOSING_READS = 8,
     WIND_DOWN_MS = 2000,
@@ -55,7 +56,8 @@ struct rdm_inlet {
     uint64_t line_start;
     uint64_t line_filled; /* just past the last that is filled */
     uint64_t line_end;
-    int64_t gap_ends_ms; /* 0 without a gap */
+    int64_t gap_ms; /* how long the first has held up others */
+    int64_t gap_seen_ms;
 
     /* Writes, and messages that wait for no other. */
     struct record records[RDM_COMPLETIONS];
@@ -64,6 +66,7 @@ struct rdm_inlet {
 
     struct fi_cq_tagged_entry completions[RDM_COMPLETIONS];
     int64_t moved_ms;
+    int64_t busy_ms;
     int64_t notice_due_ms;
     bool closing;
     bool finished;
@@ -199,9 +202,8 @@ static size_t room_for_records(const struct rdm_inlet *inlet) {
 static bool read_queue(struct rkt_transport *transport, struct rdm_inlet *inlet, uint32_t wanted) {
     struct gate *gate = &inlet->rdm.gate;
     post_buffers(inlet);
-    wanted = inlet->posted < wanted ? inlet->posted : wanted;
-    uint64_t held = gate->passed + gate->oversized;
-    gate->allowance = held < wanted ? wanted - (uint32_t)held : 0;
+    uint32_t spare = gate->passed < inlet->posted ? inlet->posted - (uint32_t)gate->passed : 0;
+    gate->allowance = spare < wanted ? spare : wanted;
     gate->moved = false;
     ssize_t count = inlet->rdm.has_shm_queue
                         ? shm_queue_read(&inlet->rdm.shm_queue, inlet->rdm.cq, inlet->posted,
@@ -224,14 +226,17 @@ static bool read_queue(struct rkt_transport *transport, struct rdm_inlet *inlet,
         gate->passed = 0; /* They went with their connection. */
     }
     inlet->moved_ms = moved ? rkt_now_ms() : inlet->moved_ms;
+    inlet->busy_ms = count >= BUSY_BATCH ? inlet->moved_ms : inlet->busy_ms;
     return moved;
 }
 
+/* Time in which the provider was not driven does not count against the sender. */
 static bool gap_has_ended(struct rdm_inlet *inlet) {
     int64_t now_ms = rkt_now_ms();
-    inlet->gap_ends_ms = inlet->gap_ends_ms != 0 ? inlet->gap_ends_ms : now_ms + GAP_MS;
-    return now_ms >= inlet->gap_ends_ms || room_for_records(inlet) < SHM_QUEUE_ENTRIES ||
-           inlet->closing;
+    int64_t passed_ms = now_ms - inlet->gap_seen_ms;
+    inlet->gap_ms += passed_ms < IDLE_NAP_MS ? passed_ms : IDLE_NAP_MS;
+    inlet->gap_seen_ms = now_ms;
+    return inlet->gap_ms >= GAP_MS || room_for_records(inlet) < SHM_QUEUE_ENTRIES || inlet->closing;
 }
 
 /* Takes the record whose turn it is, and frees its buffer, which keeps its bytes until a read. */
@@ -244,7 +249,7 @@ static bool next_record(struct rdm_inlet *inlet, struct record *record) {
         }
         struct buffer *first = inlet->line[inlet->line_start % RDM_RECEIVES];
         if (inlet->line_start >= inlet->line_filled) {
-            inlet->gap_ends_ms = 0;
+            inlet->gap_ms = 0;
             return false;
         }
         if (first->state != FILLED && !gap_has_ended(inlet)) {
@@ -254,7 +259,8 @@ static bool next_record(struct rdm_inlet *inlet, struct record *record) {
         first->in_line = false;
         if (first->state == FILLED) {
             *record = first->record;
-            inlet->gap_ends_ms = inlet->gap_ends_ms > inlet->moved_ms ? 0 : inlet->gap_ends_ms;
+            inlet->gap_ms =
+                inlet->gap_ms < GAP_MS ? 0 : inlet->gap_ms; /* One wait ends all gaps. */
             break;
         }
     }
@@ -359,11 +365,12 @@ static bool rdm_drain(struct rkt_transport *transport, struct rkt_polled_inlet *
 
 /* Some providers have nothing to sleep on, and the sockets behind a gate stay readable. */
 static int rdm_arm(struct rkt_polled_inlet *polled) {
-    int64_t quiet_ms = rkt_now_ms() - ((struct rdm_inlet *)polled)->moved_ms;
-    if (quiet_ms < BUSY_MS) {
+    const struct rdm_inlet *inlet = (struct rdm_inlet *)polled;
+    int64_t now_ms = rkt_now_ms();
+    if (now_ms - inlet->busy_ms < BUSY_MS) {
         return 0;
     }
-    return quiet_ms < RECENT_MS ? 1 : IDLE_NAP_MS;
+    return now_ms - inlet->moved_ms < RECENT_MS ? 1 : IDLE_NAP_MS;
 }
 
 static int rdm_open(struct rkt_transport *transport, struct rkt_endpoint *endpoint,

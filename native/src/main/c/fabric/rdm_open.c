@@ -17,6 +17,10 @@ static bool is_built_on(const struct fi_info *info, const char *core) {
     return length == strlen(core) && strncmp(name_of(info), core, length) == 0;
 }
 
+static bool has_rxm(const struct fi_info *info) {
+    return strstr(name_of(info), ";ofi_rxm") != NULL;
+}
+
 /* Without a provider's name it asks for all. The caller frees the list. */
 static struct fi_info *ask(const char *provider, const char *ip, const char *port, int mr_mode) {
     struct fi_info *hints = libfabric.fi_dupinfo(NULL);
@@ -42,7 +46,8 @@ static struct fi_info *ask(const char *provider, const char *ip, const char *por
 static struct fi_info *choose(struct fi_info *list, const char *provider) {
     const struct fi_info *chosen = NULL;
     for (const struct fi_info *each = list; each != NULL; each = each->next) {
-        if (each->ep_attr->protocol != FI_PROTO_RXM_TCP && /* the gate does not know that one */
+        /* ofi_rxm can be told to pass calls through, in packets that the gate does not know. */
+        if (has_rxm(each) == (each->ep_attr->protocol == FI_PROTO_RXM) &&
             (chosen == NULL ||
              (strcmp(name_of(each), provider) == 0 && strcmp(name_of(chosen), provider) != 0))) {
             chosen = each;
@@ -104,7 +109,7 @@ static int find_provider(struct rdm_endpoint *rdm, const char *ip, const struct 
     }
     rdm->is_shm = is_built_on(rdm->info, "shm");
     rdm->is_gated = is_built_on(rdm->info, "tcp") || is_built_on(rdm->info, "net");
-    rdm->gate.has_rxm = strstr(name_of(rdm->info), ";ofi_rxm") != NULL;
+    rdm->gate.has_rxm = has_rxm(rdm->info);
     return 0;
 }
 

@@ -16,7 +16,7 @@
 
 #include "peer.h"
 
-enum { WINDOW = 512, LONG_WAIT = 300, LIFE_SECONDS = 300 };
+enum { WINDOW = 512, WRITES_PER_COMPLETION = 32, LONG_WAIT = 300, LIFE_SECONDS = 300 };
 
 static size_t outstanding;
 
@@ -73,8 +73,19 @@ static void progress(struct peer *peer) {
 }
 
 static ssize_t send_one(struct peer *peer, const char *kind, uint64_t number) {
+    if (outstanding == WINDOW) {
+        return -FI_EAGAIN;
+    }
+    /* The TCP provider queues injected writes without limit, so some ask for a completion. */
+    static uint64_t writes;
     if (strcmp(kind, "w") == 0) {
-        return fi_inject_writedata(peer->ep, NULL, 0, number, peer->target, 0, 0);
+        bool injects = (writes + 1) % WRITES_PER_COMPLETION != 0;
+        ssize_t result =
+            injects ? fi_inject_writedata(peer->ep, NULL, 0, number, peer->target, 0, 0)
+                    : fi_writedata(peer->ep, NULL, 0, NULL, number, peer->target, 0, 0, NULL);
+        writes += result == 0;
+        outstanding += result == 0 && !injects;
+        return result;
     }
     static char *payloads[256]; /* never changed once filled, so sends can share them */
     static size_t sizes[256];
@@ -86,9 +97,7 @@ static ssize_t send_one(struct peer *peer, const char *kind, uint64_t number) {
         memset(payloads[value], value, size);
         sizes[value] = size + 1;
     }
-    ssize_t result = outstanding == WINDOW ? -FI_EAGAIN
-                                           : fi_senddata(peer->ep, payloads[value], size, NULL,
-                                                         number, peer->target, NULL);
+    ssize_t result = fi_senddata(peer->ep, payloads[value], size, NULL, number, peer->target, NULL);
     outstanding += result == 0;
     return result;
 }
@@ -112,7 +121,7 @@ int main(int argc, char **argv) {
         ssize_t result = 0;
         for (int waits = 0; (result = send_one(&peer, kind, first + i)) == -FI_EAGAIN; waits++) {
             progress(&peer);
-            if (waits == LONG_WAIT && i > 0 && !told) {
+            if (waits == LONG_WAIT && !told) {
                 told = puts("blocked") >= 0;
             }
         }
