@@ -57,6 +57,27 @@ class DoctorCommandTest {
   }
 
   @ParameterizedTest
+  @ValueSource(ints = {16, 8192})
+  void aUdpPortsQueueIsComparedWithTheHostsLimit(int buffers) throws IOException {
+    int limit = Integer.parseInt(Files.readAllLines(Path.of("/proc/sys/net/core/rmem_max")).get(0));
+    int asked = buffers << 16;
+    String json =
+        "{%s, 'rdma.listen.port': %d, 'rdma.udp.ports': %<d, 'rdma.buffer.count': %d,"
+            + " 'rdma.buffer.size': 65536, 'rdma.journal.dir': 'none'}";
+
+    assertThat(doctor(config(json.formatted(FABRIC, freePort(), buffers))))
+        .as(output.toString())
+        .isZero();
+
+    assertThat(output.toString().lines().filter(line -> line.contains("rmem_max")))
+        .singleElement()
+        .asString()
+        .contains("allows it %d KiB".formatted(Math.min(asked, limit) >> 10))
+        .matches(
+            limit < asked / 2 ? "warning .*sysctl -w net.core.rmem_max=" + asked : "ok .*KiB.");
+  }
+
+  @ParameterizedTest
   @ValueSource(
       strings = {
         "{%s}",

@@ -41,11 +41,13 @@ class UdpTaskTest {
   private static final int FLOOD = 10_000;
 
   private final FakeWorker worker = new FakeWorker();
+  private final FakeWorker other = new FakeWorker();
   private final String onPort = "rdma.udp.ports=" + worker.port;
 
   @AfterEach
   void stop() {
     worker.close();
+    other.close();
   }
 
   private void send(String from, String to, byte[] payload) throws IOException {
@@ -202,33 +204,29 @@ class UdpTaskTest {
   void twoTasksWithOnePortNumberAreHeldApart() throws Exception {
     String both =
         "rdma.udp.ports=127.0.0.1:%1$d,127.0.0.2:%1$d task.count=2".formatted(worker.port);
-    try (FakeWorker other = new FakeWorker()) {
-      String second = both + " task.index=1 rdma.listen.port=" + (other.port - 1);
-      worker.start(both + HOLD);
-      other.start(second + HOLD);
-      worker.close();
-      other.close();
-      send(LOCAL, "127.0.0.2", new byte[] {7});
+    String second = both + " task.index=1 rdma.listen.port=" + (other.port - 1);
+    worker.start(both + HOLD);
+    other.start(second + HOLD);
+    worker.close();
+    other.close();
+    send(LOCAL, "127.0.0.2", new byte[] {7});
 
-      worker.start(both);
+    worker.start(both);
 
-      // The second task's receiver closes as soon as it misses this.
-      assertThat(System.getProperties())
-          .containsKey("io.rdmakafka.hold.udp." + worker.port + ".127.0.0.2");
-      other.start(second);
-      assertThat(other.write(1).get(0).value()).isEqualTo(new byte[] {7});
-    }
+    // The second task's receiver closes as soon as it misses this.
+    assertThat(System.getProperties())
+        .containsKey("io.rdmakafka.hold.udp." + worker.port + ".127.0.0.2");
+    other.start(second);
+    assertThat(other.write(1).get(0).value()).isEqualTo(new byte[] {7});
   }
 
   @Test
   void aHeldPortGoesToAnotherConnector() throws Exception {
     worker.start(onPort + HOLD);
     worker.close();
-    try (FakeWorker other = new FakeWorker()) {
-      other.start(onPort + " name=other");
-      send(LOCAL, LOCAL, new byte[] {7});
-      assertThat(other.write(1).get(0).value()).isEqualTo(new byte[] {7});
-    }
+    other.start(onPort + " name=other");
+    send(LOCAL, LOCAL, new byte[] {7});
+    assertThat(other.write(1).get(0).value()).isEqualTo(new byte[] {7});
   }
 
   @Test

@@ -36,8 +36,8 @@ public record SocketQueue(int asked, int granted) {
             .formatted(asked >> 10, granted >> 10);
     return isFarTooSmall()
         ? sizes
-            + " A burst or a short pause of the worker will drop datagrams. On the host, run:"
-            + " sudo sysctl -w net.core.rmem_max="
+            + " A burst or a short pause of the worker will drop datagrams. Run this on the host,"
+            + " and restart the worker: sudo sysctl -w net.core.rmem_max="
             + asked
         : sizes;
   }

@@ -68,7 +68,7 @@ record UdpRate(LoadRunner runner, Rounds rounds, JvmMetrics jvm) {
         "each datagram to be in Kafka or counted", () -> topic.size() + dropped(setup) == total);
     long lost = dropped(setup) - droppedBefore;
     long reached = sender.figure("rate");
-    System.out.printf("    %,d a second: dropped %,d of %,d%n", reached, lost, count);
+    System.out.printf("    asked %,d/s, sent %,d/s, dropped %,d%n", rate, reached, lost);
     return lost == 0 ? reached : 0;
   }
 
