@@ -181,4 +181,23 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- ScriptedNetwork. A build with -Dmaven.test.skip makes no test jar, so must not ask for one. -->
+    <profile>
+      <id>scripted-network</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>io.rdmakafka</groupId>
+          <artifactId>rdma-transport</artifactId>
+          <type>test-jar</type>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -145,9 +145,8 @@ class ReceiverTest {
 
     await().until(() -> receiver.failure() != null && !receiver.deliveries().isEmpty());
     receiver.close();
-    assertThat(JournalSummary.allIn(new JournalFolder(journals)))
-        .extracting(JournalSummary::messages)
-        .containsExactly(1);
+    // The journals' monitor has the file open for a moment.
+    await().untilAsserted(() -> assertThat(JournalSummary.allIn(new JournalFolder(journals))).extracting(JournalSummary::messages).containsExactly(1));
   }
 
   @Test

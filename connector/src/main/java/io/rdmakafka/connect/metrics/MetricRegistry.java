@@ -53,7 +53,7 @@ public final class MetricRegistry {
     commitLatency.forEachAttribute(action);
   }
 
-  private long read(Metric metric) {
+  public long read(Metric metric) {
     LongSupplier clock = clocks.get(metric);
     // The clock of a thread that has ended reads -1.
     return clock == null
