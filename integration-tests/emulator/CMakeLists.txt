@@ -11,3 +11,6 @@ target_link_libraries(emulator ibverbs z)
 
 add_executable(cm_sender cm_sender.c)
 target_link_libraries(cm_sender rdmacm ibverbs pthread)
+
+add_executable(passive_device passive_device.c)
+target_link_libraries(passive_device rdmacm ibverbs)

@@ -218,8 +218,8 @@ int rkt_connect(struct rkt_transport *transport, const struct rkt_address *peer,
 
 /*
  * As rkt_connect(), to a peer that is only READ, and with an ACK timeout of its own. Unless
- * `repeats`, the card never sends a READ twice: a timeout or a lost packet ends the connection.
- * Verbs only.
+ * `repeats`, the card never sends a READ twice: a gap in the packets ends the connection, and the
+ * card has no timeout at all, so the caller needs a deadline. Verbs only.
  */
 int rkt_connect_reader(struct rkt_transport *transport, const struct rkt_address *peer,
                        uint32_t timeout_ms, bool repeats, struct rkt_error *error);

@@ -56,8 +56,18 @@ static int move_queue_pair(const struct rkt_options *options, struct verbs_endpo
     attributes.min_rnr_timer = verbs_encode_rnr_delay(options->rnr_delay_us);
     uint32_t timeout_ms = endpoint->base.read_timeout_ms != 0 ? endpoint->base.read_timeout_ms
                                                               : options->ack_timeout_ms;
-    if (timeout_ms != 0) {
+    if (endpoint->base.never_repeats) {
+        /* No timer. With no retry to spend, one that fires early, as Soft-RoCE's does, is fatal. */
+        attributes.timeout = 0;
+    } else if (timeout_ms != 0) {
         attributes.timeout = verbs_encode_ack_timeout(timeout_ms);
+    }
+    /*
+     * The request's count governs our probes, and a NetworkDirect program cannot choose it. At 0,
+     * one lost probe would cut a healthy sender off.
+     */
+    if (endpoint->unanswered && attributes.retry_cnt == 0) {
+        attributes.retry_cnt = MOST_RETRIES;
     }
     /* An accepted RoCE connection would take the peer's class, whatever the listener's is. */
     if (options->traffic_class != 0) {
@@ -108,7 +118,6 @@ static struct rdma_conn_param connection_parameters(const struct verbs_endpoint 
     return (struct rdma_conn_param){
         .responder_resources = endpoint->reads_in,
         .initiator_depth = endpoint->reads_out,
-
         .rnr_retry_count = MOST_RETRIES, /* governs the peer: it waits while we have no receive */
         .qp_num = endpoint->qp->qp_num,
     };

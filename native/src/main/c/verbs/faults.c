@@ -148,7 +148,11 @@ static void explain_send(struct rkt_transport *base, struct rkt_endpoint *endpoi
 
 static void explain_read(struct rkt_transport *base, struct rkt_endpoint *endpoint,
                          enum ibv_wc_status status) {
-    if (status == IBV_WC_RETRY_EXC_ERR) {
+    if (status == IBV_WC_RETRY_EXC_ERR && endpoint->never_repeats) {
+        rkt_begin_close(base, endpoint, RKT_CONNECTION_BROKEN,
+                        "A packet of an RDMA READ was lost, and the READ must not be repeated. "
+                        "The path must be lossless: on RoCE, check its flow control.");
+    } else if (status == IBV_WC_RETRY_EXC_ERR) {
         rkt_begin_close(base, endpoint, RKT_UNREACHABLE,
                         "The peer did not answer an RDMA READ in time: its host or the path to it "
                         "is down, the round trip is longer than the ACK timeout, or the path does "

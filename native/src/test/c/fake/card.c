@@ -75,6 +75,8 @@ static int fake_rdma_resolve_addr(struct rdma_cm_id *id, struct sockaddr *from, 
 static int fake_rdma_establish(struct rdma_cm_id *id) { return 0; }
 static int fake_rdma_disconnect(struct rdma_cm_id *id) { return 0; }
 
+static const char *fake_ibv_wc_status_str(enum ibv_wc_status status) { return "a status"; }
+
 static int fake_ibv_query_device(struct ibv_context *context, struct ibv_device_attr *limits) {
     *limits = (struct ibv_device_attr){.max_cqe = 64,
                                        .max_qp_wr = 64,
@@ -234,6 +236,8 @@ static int fake_rdma_init_qp_attr(struct rdma_cm_id *id, struct ibv_qp_attr *att
     *attributes =
         has_path ? card.path : (struct ibv_qp_attr){.pkey_index = PKEY_INDEX, .port_num = PORT};
     attributes->qp_state = state;
+    attributes->retry_cnt = card.path.retry_cnt;
+    attributes->timeout = card.path.timeout;
     *mask = IBV_QP_STATE | (has_path ? IBV_QP_AV | IBV_QP_PATH_MTU : 0);
     return 0;
 }
@@ -288,6 +292,7 @@ struct rdma_core rdma_core = {
     FAKE(ibv_get_async_event),
     FAKE(ibv_ack_async_event),
     FAKE(ibv_query_port),
+    FAKE(ibv_wc_status_str),
     FAKE(ibv_query_ece),
     FAKE(ibv_set_ece),
     FAKE(rdma_create_event_channel),

@@ -240,6 +240,140 @@ static void transports_take_the_interrupt_vectors_in_turn(void **state) {
     assert_int_equal(used, (1U << VECTORS) - 1);
 }
 
+static uint32_t connect_reader(bool repeats, struct rdma_conn_param accept) {
+    struct rkt_address peer = {"192.0.2.2", 7000};
+    int endpoint = rkt_connect_reader(transport, &peer, 1000, repeats, &error);
+    assert_int_equal(deliver((struct rdma_cm_event){.event = RDMA_CM_EVENT_ROUTE_RESOLVED}), 0);
+    struct rdma_cm_event answer = {.event = RDMA_CM_EVENT_CONNECT_RESPONSE, .param.conn = accept};
+    assert_int_equal(deliver(answer), 1);
+    return (uint32_t)endpoint;
+}
+
+static void only_a_reader_that_may_repeat_has_retries_and_a_timer(void **state) {
+    (void)state;
+    options.read_depth = 4;
+    card.path.timeout = 14;
+    open_transport();
+
+    connect_reader(false, (struct rdma_conn_param){.initiator_depth = 1});
+    const struct ibv_qp_attr *started = &card.moves[IBV_QPS_RTS];
+    assert_true(card.asked.retry_count == 0 && started->retry_cnt == 0 && started->timeout == 0);
+
+    connect_reader(true, (struct rdma_conn_param){.initiator_depth = 1});
+    assert_true(card.asked.retry_count == 7 && started->timeout == 18);
+}
+
+static void a_reader_learns_the_private_data_and_the_largest_read(void **state) {
+    (void)state;
+    options.read_depth = 4;
+    open_transport();
+    uint8_t reply[UINT8_MAX];
+    memset(reply, 0xab, sizeof reply);
+    const struct {
+        uint8_t length;
+        uint32_t largest_message;
+        uint32_t largest_read;
+    } cases[] = {{12, 1U << 23, 1U << 23}, {UINT8_MAX, 1U << 31, 1U << 30}};
+
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        card.port.max_msg_sz = cases[i].largest_message;
+        uint32_t reader =
+            connect_reader(false, (struct rdma_conn_param){.private_data = reply,
+                                                           .private_data_len = cases[i].length,
+                                                           .initiator_depth = 1});
+        struct rkt_details details;
+        assert_int_equal(rkt_details(transport, reader, &details, &error), 0);
+        assert_int_equal(details.largest_read, cases[i].largest_read);
+        for (size_t at = 0; at < RKT_REPLY_BYTES; at++) {
+            assert_int_equal(details.reply[at], at < cases[i].length ? 0xab : 0);
+        }
+        assert_string_equal(details.address, ""); /* It lies behind the reply. */
+    }
+}
+
+static void a_device_that_allows_no_read_is_refused(void **state) {
+    (void)state;
+    options.read_depth = 4;
+    open_transport();
+
+    expect_end(connect_reader(false, (struct rdma_conn_param){0}), "allows no RDMA READ");
+}
+
+static void a_readers_failures_are_told_apart(void **state) {
+    (void)state;
+    options.read_depth = 4;
+    open_transport();
+    struct rkt_memory memory;
+    int region = rkt_add_region(transport, BUFFER_BYTES, RKT_ACCESS_READ_INTO, &memory, &error);
+    const struct {
+        bool repeats;
+        enum ibv_wc_status status;
+        enum rkt_cause cause;
+        const char *words;
+    } cases[] = {
+        {false, IBV_WC_REM_ACCESS_ERR, RKT_READ_REFUSED, "refused by the peer"},
+        {false, IBV_WC_REM_INV_REQ_ERR, RKT_READ_REFUSED, "refused by the peer"},
+        {false, IBV_WC_REM_OP_ERR, RKT_CONNECTION_BROKEN, "READ failed"},
+        {false, IBV_WC_RETRY_EXC_ERR, RKT_CONNECTION_BROKEN, "must not be repeated"},
+        {true, IBV_WC_RETRY_EXC_ERR, RKT_UNREACHABLE, "in time"},
+    };
+
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        struct rkt_work read = {.op = RKT_OP_READ, .region = (uint32_t)region, .length = 64};
+        read.endpoint =
+            connect_reader(cases[i].repeats, (struct rdma_conn_param){.initiator_depth = 1});
+        assert_int_equal(rkt_post(transport, &read, 1, &error), 0);
+        finish_send(cases[i].status);
+        struct rkt_error reason;
+        assert_int_equal(rkt_release(transport, read.endpoint, &reason, &error), 0);
+        assert_int_equal(reason.cause, cases[i].cause);
+        assert_non_null(strstr(reason.text, cases[i].words));
+    }
+}
+
+/* NetworkDirect's samples ask for no READs, and a program has no say in the retry counts. */
+static void a_request_without_reads_or_retries_can_still_wait_and_be_probed(void **state) {
+    (void)state;
+    open_transport();
+
+    accept_one();
+
+    assert_true(card.asked.responder_resources == 0 && card.asked.initiator_depth == 0);
+    assert_true(card.asked.rnr_retry_count == 7 && card.asked.private_data_len == 0);
+    assert_int_equal(card.moves[IBV_QPS_RTS].retry_cnt, 7);
+
+    card.path.retry_cnt = 3;
+    struct rdma_conn_param many = {.responder_resources = 128, .initiator_depth = 128};
+    deliver((struct rdma_cm_event){.event = RDMA_CM_EVENT_CONNECT_REQUEST, .param.conn = many});
+    assert_int_equal(rkt_accept(transport, events[0].endpoint, &error), 0);
+
+    assert_true(card.asked.responder_resources == 8 && card.asked.initiator_depth == 8);
+    assert_int_equal(card.moves[IBV_QPS_RTS].retry_cnt, 3);
+}
+
+/* A message can overtake the confirmation of NetworkDirect's CompleteConnect. */
+static void a_message_counts_before_the_connection_is_confirmed(void **state) {
+    (void)state;
+    open_transport();
+    post(accept_one(), RKT_OP_RECEIVE, 64);
+
+    raise_completion((struct ibv_wc){.wr_id = card.receive_id, .opcode = IBV_WC_RECV});
+
+    assert_int_equal(poll_events(events), 1);
+    assert_true(events[0].kind == RKT_EVENT_RECEIVED && events[0].length == 0);
+}
+
+/* A NetworkDirect program may call Reject in place of CompleteConnect. */
+static void a_peer_may_reject_the_accept(void **state) {
+    (void)state;
+    open_transport();
+    uint32_t endpoint = accept_one();
+
+    deliver((struct rdma_cm_event){.event = RDMA_CM_EVENT_REJECTED, .status = 28});
+
+    expect_end(endpoint, "gave up connecting");
+}
+
 int run_connection_tests(void) {
     const struct CMUnitTest tests[] = {
         CARD_TEST(work_without_a_buffer_still_has_an_empty_entry),
@@ -254,6 +388,13 @@ int run_connection_tests(void) {
         CARD_TEST(a_rejection_keeps_its_reason),
         CARD_TEST(a_peer_hears_why_its_request_could_not_be_accepted),
         CARD_TEST(transports_take_the_interrupt_vectors_in_turn),
+        CARD_TEST(only_a_reader_that_may_repeat_has_retries_and_a_timer),
+        CARD_TEST(a_reader_learns_the_private_data_and_the_largest_read),
+        CARD_TEST(a_device_that_allows_no_read_is_refused),
+        CARD_TEST(a_readers_failures_are_told_apart),
+        CARD_TEST(a_request_without_reads_or_retries_can_still_wait_and_be_probed),
+        CARD_TEST(a_message_counts_before_the_connection_is_confirmed),
+        CARD_TEST(a_peer_may_reject_the_accept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -146,7 +146,12 @@ class ReceiverTest {
     await().until(() -> receiver.failure() != null && !receiver.deliveries().isEmpty());
     receiver.close();
     // The journals' monitor has the file open for a moment.
-    await().untilAsserted(() -> assertThat(JournalSummary.allIn(new JournalFolder(journals))).extracting(JournalSummary::messages).containsExactly(1));
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(JournalSummary.allIn(new JournalFolder(journals)))
+                    .extracting(JournalSummary::messages)
+                    .containsExactly(1));
   }
 
   @Test

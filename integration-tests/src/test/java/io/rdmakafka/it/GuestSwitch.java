@@ -44,24 +44,27 @@ record GuestSwitch(Machine guest) {
    * the source and the traffic class of each kind.
    */
   Program watchTrafficClasses() throws IOException, InterruptedException {
-    String script =
+    return tap(
         """
-        import socket
-        tap = socket.socket(socket.AF_PACKET, socket.SOCK_DGRAM, socket.htons(3))
-        tap.bind(("port-a", 3))
-        print("watching", flush=True)
         seen = set()
         while len({source for source, _ in seen}) < 2:
             ip = tap.recv(64)
-            is_roce = ip[0] == 0x45 and ip[9] == 17 and ip[22:24] == (4791).to_bytes(2, "big")
-            if is_roce and ip[28] < 0x20:  # The opcodes of RC. rdma_cm's own packets are UD.
+            if is_roce(ip) and ip[28] < 0x20:  # The opcodes of RC. rdma_cm's own packets are UD.
                 seen.add((socket.inet_ntoa(ip[12:16]), ip[1]))
         for source, traffic_class in sorted(seen):
             print(source, traffic_class)
-        """;
-    Program watcher = guest.start("tap", List.of("/usr/bin/python3", "-c", script));
-    watcher.awaitWhileRunning("the tap", () -> watcher.output().contains("watching"));
-    return watcher;
+        """);
+  }
+
+  /** Watches the READ requests. The program prints a line for each: its queue pair and its PSN. */
+  Program watchReads() throws IOException, InterruptedException {
+    return tap(
+        """
+        while True:
+            ip = tap.recv(64)
+            if is_roce(ip) and ip[28] == 0x0C:
+                print("read", ip[33:36].hex(), ip[37:40].hex(), flush=True)
+        """);
   }
 
   AutoCloseable silenceSenders() throws IOException, InterruptedException {
@@ -89,6 +92,23 @@ record GuestSwitch(Machine guest) {
       throw new IOException("tc gave no count of dropped packets: " + statistics);
     }
     return Long.parseLong(dropped.group(1));
+  }
+
+  /** Runs Python that reads the receiver's packets, of both directions, from {@code tap}. */
+  private Program tap(String loop) throws IOException, InterruptedException {
+    String opening =
+        """
+        import socket
+        def is_roce(ip):
+            return ip[0] == 0x45 and ip[9] == 17 and ip[22:24] == (4791).to_bytes(2, "big")
+        tap = socket.socket(socket.AF_PACKET, socket.SOCK_DGRAM, socket.htons(3))
+        tap.setsockopt(socket.SOL_SOCKET, 33, 1 << 24)  # SO_RCVBUFFORCE
+        tap.bind(("port-a", 3))
+        print("watching", flush=True)
+        """;
+    Program watcher = guest.start("tap", List.of("/usr/bin/python3", "-c", opening + loop));
+    watcher.awaitWhileRunning("the tap", () -> watcher.output().contains("watching"));
+    return watcher;
   }
 
   private String shell(String command) throws IOException, InterruptedException {

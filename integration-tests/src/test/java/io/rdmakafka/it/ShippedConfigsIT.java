@@ -105,7 +105,8 @@ class ShippedConfigsIT extends Cluster {
   void everyFileIsRunHereOrOnSoftRoce() throws IOException {
     List<String> run = new ArrayList<>();
     CONFIGS_BY_WORKER.values().forEach(run::addAll);
-    Arrays.stream(SoftRoceDevices.class.getDeclaredMethods())
+    Stream.of(SoftRoceDevices.class, SoftRocePulls.class)
+        .flatMap(tests -> Arrays.stream(tests.getDeclaredMethods()))
         .map(test -> test.getAnnotation(RunsWhole.class))
         .filter(Objects::nonNull)
         .forEach(config -> run.add(config.value()));

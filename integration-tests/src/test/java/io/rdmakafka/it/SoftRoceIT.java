@@ -56,6 +56,14 @@ class SoftRoceIT extends Cluster {
   }
 
   @Nested
+  @Order(2)
+  class Pulls extends SoftRocePulls {
+    Pulls() {
+      shareClusterOf(SoftRoceIT.this);
+    }
+  }
+
+  @Nested
   @Order(3)
   class Payloads extends PayloadContract {
     Payloads() {

@@ -110,9 +110,9 @@ public final class Transport implements AutoCloseable {
   /**
    * As {@link #connect(InetSocketAddress)}, to a peer that is only READ. Verbs only.
    *
-   * @param timeout how long the card waits for the answer to a READ
-   * @param repeats whether the card may send a READ twice. If not, a timeout or a lost packet ends
-   *     the connection.
+   * @param timeout how long the card waits before it repeats a READ
+   * @param repeats whether it may. If not, a gap in the packets ends the connection, and the card
+   *     has no timeout at all, so the caller needs a deadline.
    */
   public synchronized Endpoint connectReader(
       InetSocketAddress peer, Duration timeout, boolean repeats) throws TransportException {

@@ -127,12 +127,24 @@ final class ScriptedDriver implements Driver {
   @Override
   public int connectReader(long transport, String ip, int port, int timeoutMillis, boolean repeats)
       throws TransportException {
-    return connect(transport, ip, port, new byte[0]);
+    synchronized (network) {
+      InetSocketAddress address = new InetSocketAddress(ip, port);
+      ScriptedEndpoint reader = addEndpoint(address, new byte[0]);
+      ScriptedDevice device = network.deviceAt(address);
+      if (device == null || !device.accept(reader, repeats)) {
+        reader.close(refused(""), closedByPeer());
+      }
+      return reader.id;
+    }
   }
 
   @Override
   public void details(long transport, int endpoint, ByteBuffer details) throws TransportException {
-    details.putInt(Long.BYTES, network.largestRead());
+    ScriptedDevice device = endpoint(endpoint).device;
+    if (device != null) {
+      details.putInt(Long.BYTES, network.largestRead());
+      details.put(Long.BYTES + Integer.BYTES, device.reply());
+    }
   }
 
   @Override

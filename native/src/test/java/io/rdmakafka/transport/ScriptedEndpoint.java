@@ -24,6 +24,10 @@ final class ScriptedEndpoint {
   boolean requested;
   boolean connected;
   @Nullable ScriptedEndpoint peer;
+
+  /** A reader has this in place of a peer. */
+  @Nullable ScriptedDevice device;
+
   @Nullable TransportException whyClosed;
 
   private final Queue<Work> receives = new ArrayDeque<>();
@@ -44,6 +48,10 @@ final class ScriptedEndpoint {
   }
 
   void post(Work work) {
+    if (device != null) {
+      device.request(this, work);
+      return;
+    }
     (work.op() == WorkBatch.RECEIVE ? receives : sendQueue).add(work);
     transmit();
     if (peer != null) {
@@ -69,7 +77,7 @@ final class ScriptedEndpoint {
     driver.emit(new Event(kind, this, tag, length, 0, false));
   }
 
-  private void markConnected() {
+  void markConnected() {
     requested = false;
     connected = true;
     emit(EventBatch.CONNECTED, 0, 0);

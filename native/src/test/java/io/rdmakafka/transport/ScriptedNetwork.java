@@ -4,7 +4,9 @@ import io.rdmakafka.transport.TransportException.Reason;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +22,7 @@ public final class ScriptedNetwork implements TransportFactory {
   private final List<ScriptedDriver> drivers = new ArrayList<>();
   private final Queue<Reason> openFailures = new ArrayDeque<>();
   private final Queue<Reason> connectFailures = new ArrayDeque<>();
+  private final Map<InetSocketAddress, ScriptedDevice> devices = new HashMap<>();
   private int nextPort = 40_000;
   private int largestRead = 1 << 30;
 
@@ -56,6 +59,17 @@ public final class ScriptedNetwork implements TransportFactory {
       throw new IllegalArgumentException("Nothing listens on " + address);
     }
     listener.fail(scripted(Reason.DEVICE_FAILED));
+  }
+
+  /** Adds a passive device that exposes so many bytes, for {@link Transport#connectReader}. */
+  public synchronized ScriptedDevice addDevice(InetSocketAddress address, int bytes) {
+    ScriptedDevice device = new ScriptedDevice(this, bytes);
+    devices.put(address, device);
+    return device;
+  }
+
+  @Nullable ScriptedDevice deviceAt(InetSocketAddress address) {
+    return devices.get(address);
   }
 
   /** Sets what a reader is told of its card. */

@@ -24,6 +24,7 @@ public record Finding(Check check, Status status, String subject, String message
     PLAIN,
     STREAM,
     QUEUE_PAIR,
+    PULL,
     HOST,
     CARD,
     RATE

@@ -5,6 +5,7 @@ import io.rdmakafka.connect.config.SocketQueue;
 import io.rdmakafka.connect.device.EndpointSpec;
 import io.rdmakafka.connect.preflight.Preflight;
 import io.rdmakafka.transport.Addresses;
+import io.rdmakafka.transport.Transport;
 import io.rdmakafka.transport.TransportException;
 import io.rdmakafka.transport.TransportKind;
 import java.io.IOException;
@@ -129,8 +130,9 @@ public final class HostCheck {
     }
     checkMemory(address);
     checkSocketQueue();
-    checkPorts(address);
+    boolean portsAreFree = checkPorts(address);
     checkEndpoints(address);
+    PullCheck.check(checked.settings(), address, !portsAreFree, Transport::open).forEach(report);
     checkTransfers(List.of(address));
   }
 
@@ -170,7 +172,7 @@ public final class HostCheck {
         .ifPresent(queue -> report.accept(Finding.ok(Check.MEMORY, "UDP", queue.describe())));
   }
 
-  private void checkPorts(InetAddress address) {
+  private boolean checkPorts(InetAddress address) {
     int first = checked.settings().listenPort();
     try {
       preflight.listen(address);
@@ -181,6 +183,7 @@ public final class HostCheck {
               checked.tasks() == 1
                   ? "Port %d is free.".formatted(first)
                   : "Ports %d to %d are free.".formatted(first, first + checked.tasks() - 1)));
+      return true;
     } catch (TransportException e) {
       report.accept(
           Finding.failure(
@@ -192,6 +195,7 @@ public final class HostCheck {
                           + " with --to. A stopped one keeps its port for rdma.hold.ms, but gives"
                           + " it to a task."
                       : "")));
+      return false;
     }
   }
 

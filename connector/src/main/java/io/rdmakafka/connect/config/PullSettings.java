@@ -16,7 +16,6 @@ import io.rdmakafka.transport.TransportKind;
 import java.math.BigInteger;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 
@@ -70,7 +69,7 @@ final class PullSettings {
         .doc(
             """
             How long the device may hold a READ. The connection then ends, and the task connects \
-            again. Rounded up to a value that the card can express.\
+            again. A stop waits as long for each outstanding READ.\
             """);
     to.define(INTERVAL_MS, "Interval", LOW, integer(0, 0))
         .doc(
@@ -133,7 +132,7 @@ final class PullSettings {
       if (number.bitLength() <= bits) {
         return new PullOptions.Value(number.longValue(), null);
       }
-    } else if (text.toLowerCase(Locale.ROOT).startsWith("private")) {
+    } else if (text.matches("(?i)private\\+\\d{1,3}:(u8|[bl]e(16|24|32|40|48|56|64))")) {
       NumberField field = NumberField.parse(text);
       if (field.bits() <= bits && field.end() <= EndpointDetails.REPLY_BYTES) {
         return new PullOptions.Value(0, field);

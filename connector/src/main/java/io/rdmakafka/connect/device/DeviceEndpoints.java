@@ -160,10 +160,12 @@ public final class DeviceEndpoints {
     return pulls.stream().anyMatch(PullEndpoint::isOpen);
   }
 
-  public void cutOffPulls() throws TransportException {
+  /** Gives up on the READs that are overdue. Tells whether others are outstanding. */
+  public boolean checkReads(long nowMillis) throws TransportException {
     for (PullEndpoint pull : pulls) {
-      pull.cutOff();
+      pull.checkDeadline(nowMillis);
     }
+    return pulls.stream().anyMatch(PullEndpoint::awaitsReads);
   }
 
   /** Returns how much of a sleep may pass before a frame is due. */
@@ -194,7 +196,8 @@ public final class DeviceEndpoints {
     }
   }
 
-  public void tick(long nowMillis) {
+  public void tick(long nowMillis) throws TransportException {
+    checkReads(nowMillis);
     all.stream()
         .filter(each -> !stopping && !each.isOpen() && each.isDueToOpen(nowMillis))
         .forEach(this::reopen);

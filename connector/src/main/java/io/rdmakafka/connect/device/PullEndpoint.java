@@ -42,6 +42,7 @@ final class PullEndpoint extends DeviceEndpoint {
   private long address;
   private int key;
   private boolean finishing;
+  private boolean timedOut;
   private long nextFrameNanos;
 
   /** Looks the device's name up, which must not happen on the receiver's thread. */
@@ -81,12 +82,13 @@ final class PullEndpoint extends DeviceEndpoint {
   @Override
   Endpoint openIn(Transport transport) throws TransportException {
     finishing = false;
+    timedOut = false;
     retryMillis = Math.min(LONGEST_RETRY_MILLIS, Math.max(FIRST_RETRY_MILLIS, 2 * retryMillis));
     closedMillis = System.nanoTime() / 1_000_000;
     if (!allowed) {
       throw new TransportException(Reason.REFUSED, "Its device is not in rdma.allowed.senders.");
     }
-    return transport.connectReader(device, options.timeout(), options.mayRepeatReads());
+    return transport.connectReader(device, options.ackTimeout(), options.mayRepeatReads());
   }
 
   @Override
@@ -104,7 +106,7 @@ final class PullEndpoint extends DeviceEndpoint {
   @Override
   void postWork(Endpoint endpoint) throws TransportException {
     while (canBeginFrame() && nanosToNextFrame() <= 0) {
-      // A frame that is late does not make the next one early.
+      // This keeps the rate, but does not catch up on the frames that were missed.
       long now = System.nanoTime();
       nextFrameNanos += options.interval().toNanos();
       nextFrameNanos =
@@ -150,11 +152,20 @@ final class PullEndpoint extends DeviceEndpoint {
     }
   }
 
-  /** Gives up on the outstanding READs. */
-  void cutOff() throws TransportException {
-    if (isOpen()) {
+  /** Gives up on a READ that the device has held for too long. A card would not tell. */
+  void checkDeadline(long nowMillis) throws TransportException {
+    if (awaitsReads() && reads().waitedMillis(nowMillis) >= options.timeout().toMillis()) {
+      timedOut = true;
+      finishing = true;
+      fail(
+          "The device did not answer a READ within rdma.pull.timeout.ms=%d. If it holds a READ for longer, raise that. Otherwise it is down, or the path to it loses packets, as it does those above its MTU. The task connects again."
+              .formatted(options.timeout().toMillis()));
       super.close();
     }
+  }
+
+  boolean awaitsReads() {
+    return reads != null && !reads.isIdle() && !timedOut;
   }
 
   @Override
@@ -177,11 +188,10 @@ final class PullEndpoint extends DeviceEndpoint {
       return " It does not expose rdma.pull.bytes=%d at rdma.pull.address=%#x to rdma.pull.key=%#x. A device does not say which of them is wrong."
           .formatted(options.frameBytes(), address, key);
     }
-    return (why.reason() == Reason.UNREACHABLE
-            ? " If the device holds a READ for longer, raise rdma.pull.timeout.ms (%d)."
-                .formatted(options.timeout().toMillis())
-            : "")
-        + " The task connects again.";
+    return why.reason() == Reason.UNREACHABLE
+        ? " If the device holds a READ for longer, raise rdma.pull.timeout.ms=%d."
+            .formatted(options.timeout().toMillis())
+        : " The task connects again.";
   }
 
   @Override

@@ -30,4 +30,9 @@ public record PullOptions(
   public boolean mayRepeatReads() {
     return !interval.isZero();
   }
+
+  /** When the card repeats a READ, if it may. Its eight tries then fill the timeout. */
+  public Duration ackTimeout() {
+    return Duration.ofMillis(Math.max(1, timeout.toMillis() / 8));
+  }
 }

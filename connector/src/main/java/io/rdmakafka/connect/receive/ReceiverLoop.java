@@ -37,9 +37,6 @@ final class ReceiverLoop {
   private static final Duration LAST_ACKS = Duration.ofMillis(400);
   private static final Duration LAST_DRAIN = Duration.ofSeconds(3);
 
-  /** A device may hold each of the outstanding READs for a while. */
-  private static final Duration LAST_READS = Duration.ofSeconds(10);
-
   /** Long, since a slow disk can stall the thread, and a forced close loses what is not drained. */
   private static final Duration JOIN = Duration.ofMinutes(1);
 
@@ -111,10 +108,12 @@ final class ReceiverLoop {
   void finishPulls() {
     try {
       devices.setPulling(false);
-      if (!drainUntil(() -> !devices.isPulling(), LAST_READS)) {
-        devices.cutOffPulls();
-        drainUntil(() -> !devices.isPulling(), LAST_DRAIN);
+      BooleanSupplier gone = () -> !devices.isPulling();
+      // This ends, since no frame begins, and each READ has its deadline.
+      while (devices.checkReads(System.nanoTime() / 1_000_000)) {
+        drainUntil(gone, TICK);
       }
+      drainUntil(gone, LAST_DRAIN);
     } catch (TransportException | RuntimeException | Error e) {
       onFault(e);
     }

@@ -15,6 +15,9 @@ public final class FrameReads {
 
   public static final int NO_SLOT = -1;
 
+  /** A longer gap between two looks is a pause of this JVM, and not the device's fault. */
+  private static final long LONGEST_GAP_MILLIS = 500;
+
   /** A part of a frame, which has the same offset in the device's memory and in its slot. */
   public record Read(int slot, int offset, int length) {}
 
@@ -26,6 +29,12 @@ public final class FrameReads {
   private int slot = NO_SLOT;
 
   private int offset;
+
+  /** Whether the oldest READ has changed since the last look at the clock. */
+  private boolean progressed;
+
+  private long lookedMillis;
+  private long waitedMillis;
 
   public FrameReads(int frameBytes, int largestRead) {
     this.frameBytes = frameBytes;
@@ -47,6 +56,7 @@ public final class FrameReads {
       return null;
     }
     Read read = new Read(slot, offset, Math.min(largestRead, frameBytes - offset));
+    progressed |= outstanding.isEmpty();
     outstanding.add(read);
     offset += read.length();
     slot = offset < frameBytes ? slot : NO_SLOT;
@@ -56,7 +66,17 @@ public final class FrameReads {
   /** The oldest READ has completed. Returns the slot if its frame is now whole. */
   public int onRead() {
     Read read = outstanding.remove();
+    progressed = true;
     return read.offset() + read.length() == frameBytes ? read.slot() : NO_SLOT;
+  }
+
+  /** Returns at least how long the oldest READ has been that. Ask several times a second. */
+  public long waitedMillis(long nowMillis) {
+    long gap = Math.min(nowMillis - lookedMillis, LONGEST_GAP_MILLIS);
+    waitedMillis = progressed || outstanding.isEmpty() ? 0 : waitedMillis + gap;
+    progressed = false;
+    lookedMillis = nowMillis;
+    return waitedMillis;
   }
 
   public boolean isIdle() {
