@@ -35,6 +35,9 @@ static struct fi_info *find(const char *provider, const char *port) {
     hints->fabric_attr->prov_name = strdup(provider);
     require(fi_getinfo(FI_VERSION(1, 9), "127.0.0.1", port, 0, hints, &info), "find the provider");
     fi_freeinfo(hints);
+    if (info == NULL) {
+        exit(1);
+    }
     for (struct fi_info *each = info; each != NULL; each = each->next) {
         if (strcmp(each->fabric_attr->prov_name, provider) == 0) {
             return each;

@@ -105,7 +105,7 @@ class ShippedConfigsIT extends Cluster {
   void everyFileIsRunHereOrOnSoftRoce() throws IOException {
     List<String> run = new ArrayList<>();
     CONFIGS_BY_WORKER.values().forEach(run::addAll);
-    Stream.of(SoftRoceDevices.class, SoftRocePulls.class)
+    Stream.of(SoftRoceDevices.class, SoftRocePulls.class, FabricRdmIT.class)
         .flatMap(tests -> Arrays.stream(tests.getDeclaredMethods()))
         .map(test -> test.getAnnotation(RunsWhole.class))
         .filter(Objects::nonNull)

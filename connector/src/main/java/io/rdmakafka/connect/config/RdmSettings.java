@@ -36,7 +36,8 @@ final class RdmSettings {
                 eachParsedBy(RdmSettings::checkProvider, "a provider's name, but not `sockets`")))
         .doc(
             "The libfabric provider that the senders use, such as `tcp`, `net`, `tcp;ofi_rxm` or"
-                + " `shm`.");
+                + " `shm`. Before libfabric 1.18, `tcp` means `tcp;ofi_rxm`, and today's `tcp` is"
+                + " `net`.");
   }
 
   static List<EndpointSpec> specs(ParsedConfig values) {

@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 public record TopicTable(String fallback, int shift, long mask, Map<Long, String> topics) {
   private static final Pattern BITS = Pattern.compile("\\[?(\\d{1,2})(?: *: *(\\d{1,2}))?]?");
   private static final Pattern ENTRY =
-      Pattern.compile("(?:0[xX](\\p{XDigit}{1,16})|(\\d{1,19})) *= *(.*)");
+      Pattern.compile("(?:0[xX](\\p{XDigit}{1,16})|(\\d{1,20})) *= *(.*)");
 
   /** Takes {@code HIGH:LOW} or one bit, and has no topics yet. */
   public static TopicTable onBits(String fallback, String range) {
@@ -44,7 +44,7 @@ public record TopicTable(String fallback, int shift, long mask, Map<Long, String
             "The chosen bits hold at most %d, so %s can never come."
                 .formatted(mask, Long.toUnsignedString(number)));
       } else if (table.put(number, entry.group(3)) != null) {
-        throw new IllegalArgumentException("It has " + number + " twice.");
+        throw new IllegalArgumentException("It has " + Long.toUnsignedString(number) + " twice.");
       }
     }
     return new TopicTable(fallback, shift, mask, table);
