@@ -26,14 +26,16 @@ class RdmTaskTest {
   @Test
   void allBitsOfAnImmediateReachTheRecordAlsoThroughTheJournal() throws Exception {
     String port;
-try (ServerSocket free = new ServerSocket(0, 1, FakeWorker.LOOPBACK)) { port = Integer.toString(free.getLocalPort()); }
-String settings =
+    try (ServerSocket free = new ServerSocket(0, 1, FakeWorker.LOOPBACK)) {
+      port = Integer.toString(free.getLocalPort());
+    }
+    String settings =
         "rdma.sender.kinds= record.key=immediate record.headers=immediate"
             + " record.topic.immediate.bits=63:0"
             + " record.topic.immediate.table=18446744073709551615=ones rdma.rdm.port="
             + port;
     worker.start(settings);
-    
+
     sender =
         new ProcessBuilder(
                 "../native/target/cmake/rdm_sender",
@@ -67,6 +69,7 @@ String settings =
         "rdma.rdm.provider=sockets;ofi_rxm | no flow control",
         "rdma.rdm.provider=^tcp | as fi_info shows it",
         "rdma.allowed.senders=127.0.0.1 | cannot be kept",
+        "rdma.listen.port=7471 tasks.max=2 | Task 1 listens on port 7472",
         "rdma.transport=verbs | rdma.transport=fabric"
       })
   void aConfigThatCannotBeKeptIsRefused(String change, String reason) {

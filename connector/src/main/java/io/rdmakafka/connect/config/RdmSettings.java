@@ -55,6 +55,15 @@ final class RdmSettings {
         Definition.TRANSPORT + "=fabric",
         PORT);
     Conflicts.onlyIf(settings, report, settings.has(PORT), PORT, PROVIDER);
+    for (EndpointSpec spec : settings.devices().specs()) {
+      int task = spec.port() - settings.listenPort();
+      if (spec.provider() != null && task >= 0 && task < settings.tasks()) {
+        report.accept(
+            PORT,
+            "Task %d listens on port %d, by rdma.listen.port. Give rdma.rdm.port another."
+                .formatted(task, spec.port()));
+      }
+    }
     if (settings.has(PORT) && settings.has(Definition.ALLOWED_SENDERS)) {
       report.accept(
           Definition.ALLOWED_SENDERS,
