@@ -75,14 +75,16 @@ class FabricRdmIT extends Cluster {
         .awaitWhileRunning(
             "every record",
             () -> {
-              while (pipeline.topic.poll(record -> {
-                    long immediate = Long.parseLong(header(record, "rdma.immediate"));
-                    int sender = (int) (immediate >> 32);
-                    long number = (int) immediate;
-                    assertThat(number).isLessThanOrEqualTo(next[sender]);
-                    assertThat(record.value().length).isEqualTo(number % 4 == 3 ? 8000 : 0);
-                    next[sender] = Math.max(next[sender], number + 1);
-                  }) > 0) {}
+              while (pipeline.topic.poll(
+                      record -> {
+                        long immediate = Long.parseLong(header(record, "rdma.immediate"));
+                        int sender = (int) (immediate >> 32);
+                        long number = (int) immediate;
+                        assertThat(number).isLessThanOrEqualTo(next[sender]);
+                        assertThat(record.value().length).isEqualTo(number % 4 == 3 ? 8000 : 0);
+                        next[sender] = Math.max(next[sender], number + 1);
+                      })
+                  > 0) {}
               return Arrays.stream(next).allMatch(count -> count == EACH);
             });
   }
@@ -98,9 +100,10 @@ class FabricRdmIT extends Cluster {
     String address = "fi_ns://127.0.0.1:" + port;
     pipeline.awaitLog(address, 1);
 
-    List<String> show = List.of("endpoint", "show", "rdm-" + port, "--control=127.0.0.1:" + control);
+    List<String> show =
+        List.of("endpoint", "show", "rdm-" + port, "--control=127.0.0.1:" + control);
     JsonNode shown = new ObjectMapper().readTree(testbed.host().startCli(show).awaitSuccess());
-    assertThat(shown.get("address").asText()).isEqualTo(address);
+    assertThat(shown.findPath("address").asText()).isEqualTo(address);
     doctor(pipeline).awaitEnd();
     send(pipeline, 1, 1, "w");
     assertThat(header(pipeline.topic.read(1).get(0), "rdma.immediate")).isEqualTo("1");
@@ -116,7 +119,8 @@ class FabricRdmIT extends Cluster {
     Program doctor = doctor(prepareRdm("absent"));
 
     assertThat(doctor.awaitEnd()).isEqualTo(1);
-    assertThat(doctor.output().replaceAll("\\s+", " ")).contains("no provider absent", "tcp;ofi_rxm");
+    assertThat(doctor.output().replaceAll("\\s+", " "))
+        .contains("no provider absent", "tcp;ofi_rxm");
   }
 
   private Program doctor(Pipeline pipeline) throws Exception {
