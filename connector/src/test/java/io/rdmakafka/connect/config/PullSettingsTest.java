@@ -22,7 +22,7 @@ class PullSettingsTest {
         "topic=t key.converter=StringConverter value.converter=ByteArrayConverter"
             + " rdma.pull.from=192.0.2.2:7000 rdma.pull.bytes=64 rdma.pull.address=0"
             + " rdma.pull.key=1 ";
-    for (String change : (valid + changes).split(" ")) {
+    for (String change : (valid + changes).strip().split(" ", -1)) {
       String[] parts = change.split("=", 2);
       config.compute(parts[0], (name, old) -> parts.length == 2 ? parts[1] : null);
     }
