@@ -228,14 +228,33 @@ class PullTest {
   }
 
   @Test
+  void aRejectedFrameStopsThePullUntilTheNextTask() throws Exception {
+    produce(100);
+    start("");
+    expect(SLOTS);
+
+    taken.get(0).origin().reject("A frame is bad.");
+    taken.forEach(receiver.deliveries()::release);
+
+    SOON.until(() -> !device.hasReader());
+    holdsForATick(() -> device.reads().size() == SLOTS && !device.hasReader());
+    receiver.detach(null, false);
+    attachTask();
+    SOON.until(() -> device.reads().size() == 2 * SLOTS);
+  }
+
+  @Test
   void aStopGivesUpOnASilentDevice() throws Exception {
-    start("rdma.pull.timeout.ms=600");
+    start("rdma.pull.timeout.ms=6000");
     awaitHeldReads();
 
     receiver.detach(null, false);
 
     assertThat(device.hasReader()).isFalse();
     assertThat(count(Metric.ENDPOINT_READS_CUT_OFF_TOTAL)).isEqualTo(device.reads().size());
+    assertThat(count(Metric.ENDPOINT_FAILURES_TOTAL))
+        .as("READs that reached their own timeout")
+        .isZero();
   }
 
   @Test

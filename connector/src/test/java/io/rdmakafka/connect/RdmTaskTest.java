@@ -39,7 +39,7 @@ class RdmTaskTest {
     sender =
         new ProcessBuilder(
                 "../native/target/cmake/rdm_sender",
-                "tcp",
+                "tcp;ofi_rxm",
                 port,
                 "18446744073709551614",
                 "3",
@@ -70,6 +70,7 @@ class RdmTaskTest {
         "rdma.rdm.provider=^tcp | as fi_info shows it",
         "rdma.allowed.senders=127.0.0.1 | cannot be kept",
         "rdma.listen.port=7471 tasks.max=2 | Task 1 listens on port 7472",
+        "rdma.sequence.field=payload+0:u8 | cannot be told apart",
         "rdma.transport=verbs | rdma.transport=fabric"
       })
   void aConfigThatCannotBeKeptIsRefused(String change, String reason) {

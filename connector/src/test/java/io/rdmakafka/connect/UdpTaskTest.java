@@ -221,6 +221,18 @@ class UdpTaskTest {
   }
 
   @Test
+  void aConnectorOnAnotherAddressLeavesAHeldPortAlone() throws Exception {
+    worker.start(onPort + HOLD);
+    worker.close();
+
+    other.start("name=other rdma.udp.ports=127.0.0.2:" + worker.port);
+
+    assertThat(System.getProperties())
+        .containsKey("io.rdmakafka.hold.udp." + worker.port + ".127.0.0.1");
+    worker.start(onPort);
+  }
+
+  @Test
   void aHeldPortGoesToAnotherConnector() throws Exception {
     worker.start(onPort + HOLD);
     worker.close();

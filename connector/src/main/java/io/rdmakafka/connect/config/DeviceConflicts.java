@@ -142,10 +142,6 @@ final class DeviceConflicts {
       report.accept(
           SEQUENCE_FIELD,
           "UDP has no immediate, and nor has a READ. Put rdma.sequence.field in the payload.");
-    } else if (field != null && field.needsWideImmediate() && !has(InletOptions.Type.RDM)) {
-      report.accept(
-          SEQUENCE_FIELD,
-          "Only RDM has immediates of 64 bits. Give rdma.sequence.field bits from 31 to 0.");
     }
   }
 

@@ -106,7 +106,7 @@ final class DeviceDefinition {
             text(
                 "",
                 eachParsedBy(
-                    DeviceSettings::parseSequenceField,
+                    DeviceSettings::parseField,
                     "a field, such as `immediate[31:8]` or `payload+0:be32`")))
         .doc(
             """

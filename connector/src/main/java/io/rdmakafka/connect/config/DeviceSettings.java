@@ -132,14 +132,6 @@ public final class DeviceSettings {
   }
 
   static @Nullable NumberField parseField(String text) {
-    NumberField field = parseSequenceField(text);
-    if (field != null && field.needsWideImmediate()) {
-      throw new IllegalArgumentException("A ring's immediate has the bits 31 to 0.");
-    }
-    return field;
-  }
-
-  static @Nullable NumberField parseSequenceField(String text) {
     NumberField field = text.isEmpty() ? null : NumberField.parse(text);
     if (field != null && field.place() == NumberField.Place.PRIVATE) {
       throw new IllegalArgumentException(
@@ -180,6 +172,6 @@ public final class DeviceSettings {
   }
 
   @Nullable NumberField field(String name) {
-    return parseSequenceField(values.text(name));
+    return parseField(values.text(name));
   }
 }

@@ -69,7 +69,7 @@ final class PullSettings {
         .doc(
             """
             How long the device may hold a READ. The connection then ends, and the task connects \
-            again. A stop waits as long for each outstanding READ.\
+            again. A stop waits half as long for all outstanding READs.\
             """);
     to.define(INTERVAL_MS, "Interval", LOW, integer(0, 0))
         .doc(

@@ -32,7 +32,7 @@ final class RdmSettings {
             "RDM provider",
             MEDIUM,
             text(
-                "tcp",
+                "tcp;ofi_rxm",
                 eachParsedBy(RdmSettings::checkProvider, "a provider's name, but not `sockets`")))
         .doc(
             "The libfabric provider that the senders use, such as `tcp`, `net`, `tcp;ofi_rxm` or"
@@ -63,6 +63,12 @@ final class RdmSettings {
             "Task %d listens on port %d, by rdma.listen.port. Give rdma.rdm.port another."
                 .formatted(task, spec.port()));
       }
+    }
+    if (settings.has(PORT) && settings.has(DeviceDefinition.SEQUENCE_FIELD)) {
+      report.accept(
+          DeviceDefinition.SEQUENCE_FIELD,
+          "rdma.sequence.field cannot follow the senders of rdma.rdm.port, since they cannot be"
+              + " told apart. Leave it out.");
     }
     if (settings.has(PORT) && settings.has(Definition.ALLOWED_SENDERS)) {
       report.accept(

@@ -30,9 +30,11 @@ final class PullEndpoint extends DeviceEndpoint {
 
   private final PullOptions options;
   private final InetSocketAddress device;
-  private final DeviceSender sender;
+  private DeviceSender sender;
 
   private boolean wanted;
+  private long unwantedMillis;
+  private boolean rejected;
   private boolean allowed;
   private long retryMillis;
   private long closedMillis;
@@ -68,7 +70,9 @@ final class PullEndpoint extends DeviceEndpoint {
   /** Lets it connect, or has it finish its frames and stay away. */
   void setWanted(boolean wanted) throws TransportException {
     this.wanted = wanted;
+    unwantedMillis = System.nanoTime() / 1_000_000;
     retryMillis = 0;
+    forgetRejection();
     if (!wanted && isOpen()) {
       close();
     }
@@ -76,13 +80,14 @@ final class PullEndpoint extends DeviceEndpoint {
 
   @Override
   boolean isDueToOpen(long nowMillis) {
-    return wanted && (retryMillis == 0 || nowMillis - closedMillis >= retryMillis);
+    return wanted && !rejected && (retryMillis == 0 || nowMillis - closedMillis >= retryMillis);
   }
 
   @Override
   Endpoint openIn(Transport transport) throws TransportException {
     finishing = false;
     timedOut = false;
+    forgetRejection();
     retryMillis = Math.min(LONGEST_RETRY_MILLIS, Math.max(FIRST_RETRY_MILLIS, 2 * retryMillis));
     closedMillis = System.nanoTime() / 1_000_000;
     if (!allowed) {
@@ -105,6 +110,13 @@ final class PullEndpoint extends DeviceEndpoint {
 
   @Override
   void postWork(Endpoint endpoint) throws TransportException {
+    String rejection = sender.origin().rejection();
+    if (rejection != null && !rejected) {
+      // Reading on would empty the FIFO into payloads that nobody gets.
+      rejected = true;
+      fail(rejection + " To keep such a device, change payload.on.error. Then restart the task.");
+      close();
+    }
     while (canBeginFrame() && nanosToNextFrame() <= 0) {
       // This keeps the rate, but does not catch up on the frames that were missed.
       long now = System.nanoTime();
@@ -154,7 +166,14 @@ final class PullEndpoint extends DeviceEndpoint {
 
   /** Gives up on a READ that the device has held for too long. A card would not tell. */
   void checkDeadline(long nowMillis) throws TransportException {
-    if (awaitsReads() && reads().waitedMillis(nowMillis) >= options.timeout().toMillis()) {
+    if (awaitsReads()
+        && !wanted
+        && nowMillis - unwantedMillis >= options.timeout().toMillis() / 2) {
+      // By default this is before Connect starts a successor, which must not share the FIFO.
+      timedOut = true;
+      super.close();
+    } else if (awaitsReads() && reads().waitedMillis(nowMillis) >= options.timeout().toMillis()) {
+      retryMillis = 0; // It may only be idle, and must then be read as soon as it has a frame.
       timedOut = true;
       finishing = true;
       fail(
@@ -208,6 +227,13 @@ final class PullEndpoint extends DeviceEndpoint {
   @Override
   EndpointStatus.Details details() {
     return new EndpointStatus.OfAddress(Addresses.format(device), OptionalLong.empty());
+  }
+
+  private void forgetRejection() {
+    if (rejected) {
+      rejected = false;
+      sender = senderAt(Addresses.format(device.getAddress()));
+    }
   }
 
   private boolean canBeginFrame() {

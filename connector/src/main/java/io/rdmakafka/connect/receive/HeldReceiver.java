@@ -50,7 +50,7 @@ public final class HeldReceiver {
       log.warn("Closing the stopped task's receiver, since {}.", objection);
       held.receiver.close();
     }
-    HoldMarkers.askForEndpointPorts(options);
+    HoldMarkers.askForEndpointPorts(options, address);
     return Receiver.open(options, address, transports);
   }
 

@@ -5,6 +5,7 @@ import io.rdmakafka.connect.journal.JournalFolder;
 import io.rdmakafka.connect.journal.JournalFolder.Kind;
 import io.rdmakafka.transport.Addresses;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,9 +35,7 @@ final class HoldMarkers {
     names.add(listenPortOf(options) + Addresses.format(address.getAddress()));
     // Two tasks can have one port number for different groups, and must not share a marker.
     for (EndpointSpec spec : endpointsWithPorts(options)) {
-      names.add(
-          portOf(spec)
-              + Addresses.format(Objects.requireNonNullElse(spec.address(), address.getAddress())));
+      names.add(portOf(spec) + Addresses.format(addressOf(spec, address)));
     }
     for (String name : names) {
       System.setProperty(PROPERTY + name, "held");
@@ -64,8 +63,30 @@ final class HoldMarkers {
   }
 
   /** It asks before it tries, since two queue pairs can both ask for one port's raw packets. */
-  static void askForEndpointPorts(ReceiverOptions options) {
-    endpointsWithPorts(options).forEach(spec -> askFor(portOf(spec), options.journal().folder()));
+  static void askForEndpointPorts(ReceiverOptions options, InetSocketAddress listener) {
+    JournalFolder folder = options.journal().folder();
+    for (EndpointSpec spec : endpointsWithPorts(options)) {
+      InetAddress address = addressOf(spec, listener);
+      if (address.isAnyLocalAddress()) {
+        askFor(portOf(spec), folder);
+      } else {
+        // The same port of another address or group is not in the way.
+        for (String ip : List.of(Addresses.format(address), "0.0.0.0", "0:0:0:0:0:0:0:0")) {
+          askForExactly(portOf(spec) + ip, folder);
+        }
+      }
+    }
+  }
+
+  private static InetAddress addressOf(EndpointSpec spec, InetSocketAddress listener) {
+    return Objects.requireNonNullElse(spec.address(), listener.getAddress());
+  }
+
+  private static void askForExactly(String name, @Nullable JournalFolder folder) {
+    System.clearProperty(PROPERTY + name);
+    if (folder != null) {
+      folder.resolve(name, Kind.HOLD).toFile().delete();
+    }
   }
 
   boolean isAskedFor() {

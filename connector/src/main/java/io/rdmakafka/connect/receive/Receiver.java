@@ -181,9 +181,9 @@ public final class Receiver implements AutoCloseable {
     attached = false;
     closeControlPort();
     loop.stop();
+    loop.finishPulls();
     boolean streamsGone =
         loop.disconnectStreams(failure == null ? STOPPING : Frame.Close.TASK_FAILED + failure);
-    loop.finishPulls();
     dispatcher.detach();
     loop.requeue(suspects);
     boolean stays = streamsGone && loop.hasSenders() && loop.fault() == null && !exiting;

@@ -34,7 +34,7 @@ public record NumberField(Place place, int start, int bits, boolean littleEndian
     if (range.matches()) {
       int high = Integer.parseInt(range.group(1));
       int low = Integer.parseInt(range.group(2));
-      if (low <= high && high < Long.SIZE) {
+      if (low <= high && high < Integer.SIZE) {
         return new NumberField(Place.IMMEDIATE, low, high - low + 1, false);
       }
     }
@@ -51,11 +51,6 @@ public record NumberField(Place place, int start, int bits, boolean littleEndian
             + " payload+4:be32 or trailer+4:le16, with u8, or be or le and 16 to 64 bits.");
   }
 
-  /** Tells whether only RDM's immediates, of 64 bits, can hold it. */
-  public boolean needsWideImmediate() {
-    return place == Place.IMMEDIATE && start + bits > Integer.SIZE;
-  }
-
   /** The offset just past a field of bytes. */
   public int end() {
     return start + bits / Byte.SIZE;
@@ -68,7 +63,7 @@ public record NumberField(Place place, int start, int bits, boolean littleEndian
         : end() <= bytes.limit();
   }
 
-  /** Empty if the message lacks it. Unlike {@link #isIn}, it takes any immediate of 64 bits. */
+  /** Empty if the message lacks it. */
   public OptionalLong find(OptionalLong immediate, ByteBuffer payload) {
     return (place == Place.IMMEDIATE ? immediate.isPresent() : end() <= payload.limit())
         ? OptionalLong.of(read(immediate.orElse(0), payload))
