@@ -96,13 +96,15 @@ const char *rkt_notice_text(uint32_t notice) {
         return "The RDMA port has a GID for our address again.";
     case RKT_NOTICE_RDM_OPERATION:
         return "An RDM sender was disconnected, and what it sent next is lost. It may post only "
-               "untagged messages, and writes of no bytes to address 0 with the key 0.";
+               "untagged messages, and writes of no bytes to address 0 with the key 0. On "
+               "tcp;ofi_rxm, it must also keep fewer than 256 large messages outstanding when it "
+               "sends thousands of small ones behind them.";
     case RKT_NOTICE_RDM_PROTOCOL:
         return "A sender was refused at the RDM port. It needs an FI_EP_RDM endpoint of the same "
                "provider. Before libfabric 1.18, tcp means tcp;ofi_rxm, and today's tcp is net.";
     case RKT_NOTICE_RDM_CUT_OFF:
-        return "An RDM sender's operation failed halfway, and made no record. The sender died, or "
-               "the path to it failed.";
+        return "An RDM sender was cut off, and what had not wholly arrived is lost. The sender "
+               "exited before its data had left, or the path to it failed.";
     case RKT_NOTICE_LID_CHANGED:
         return "The subnet manager changed the RDMA port's LID from %d to %d, which ends every "
                "connection. Devices must be armed again with the new one.";

@@ -8,19 +8,59 @@
 
 enum { SHARE = 128, PACKET_VERSION = 3, REQUEST_BYTES = 8, RXM_REQUEST_BYTES = 24 };
 
+enum { REQUEST_PORT_OFFSET = 2, RXM_REQUEST_PORT_OFFSET = 4 };
+
+/* ofi_rxm keeps each packet that finds no receive in a buffer. The limits are for one sender. */
+enum { RXM_BUFFER_BYTES = 16384, HELD_FOR_ORDER = 64 << 20, MOST_HELD = 256 << 20 };
+
 enum verdict { ADMIT, WAIT, REFUSE };
 
 static size_t least(uint64_t a, uint64_t b) { return (size_t)(a < b ? a : b); }
 
+static bool port_is_taken(const struct fabric_socket *socket, uint16_t port) {
+    size_t fd = 0;
+    for (struct fabric_socket *other; (other = fabric_next_socket(socket->owner, &fd)) != NULL;) {
+        if (other->gate == socket->gate && other->lane.port == port) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/*
+ * A request from the IP and listening port of a live connection makes the provider close that one,
+ * with all that waits in it. We never connect to a sender, so each is given a port of its own.
+ */
+static bool replace_port(struct fabric_socket *socket, uint8_t *request) {
+    struct gate *gate = socket->gate;
+    for (int tries = 0; tries <= UINT16_MAX; tries++) {
+        if (++gate->last_port != 0 && !port_is_taken(socket, gate->last_port)) {
+            socket->lane.port = gate->last_port;
+            memcpy(request + (gate->has_rxm ? RXM_REQUEST_PORT_OFFSET : REQUEST_PORT_OFFSET),
+                   &gate->last_port, sizeof gate->last_port);
+            return true;
+        }
+    }
+    return false;
+}
+
 /* The TCP provider would accept any request, and take ofi_rxm's headers for data. */
-bool gate_takes_request(struct fabric_socket *socket) {
+bool gate_takes_request(struct fabric_socket *socket, struct iovec part) {
     uint64_t expected = socket->gate->has_rxm ? RXM_REQUEST_BYTES : REQUEST_BYTES;
     struct handshake_header header;
     memcpy(&header, socket->wire.in.header, sizeof header);
     bool taken = be16toh(header.data_size) == expected;
     socket->gate->notices |= taken ? 0 : 1U << RKT_NOTICE_RDM_PROTOCOL;
     socket->gate->moved = true;
+    if (taken && socket->wire.handshake_received) {
+        return part.iov_len == expected && replace_port(socket, part.iov_base);
+    }
     return taken;
+}
+
+/* EPIPE follows the sender's own orderly close, by when all its data has come. */
+void gate_note_error(struct fabric_socket *socket, int number) {
+    socket->lane.broken |= number != 0 && number != EPIPE;
 }
 
 /* It converts in either direction. */
@@ -81,8 +121,25 @@ static void leave_out(struct fabric_socket *socket, struct packet_header packet)
     lane->ends_record = false;
 }
 
-/* The response to a READ of ours is behind whatever the sender has sent since, so that must pass.
+/*
+ * The response to a READ of ours is behind whatever the sender has sent since. That passes without
+ * allowance, to keep the order, until ofi_rxm holds too much. Then it overtakes the large message
+ * at the reader's pace, unless large messages have taken every receive.
  */
+static bool passes_for_response(struct fabric_socket *socket) {
+    struct gate_lane *lane = &socket->lane;
+    if (socket->wire.reads_answered == socket->wire.reads_sent) {
+        return false;
+    }
+    lane->paced |= lane->held_bytes >= HELD_FOR_ORDER;
+    if (lane->paced && !socket->gate->all_fetching) {
+        socket->gate->response_held = true;
+        return false;
+    }
+    lane->overrun = lane->held_bytes >= MOST_HELD;
+    return !lane->overrun;
+}
+
 static bool take_allowance(struct fabric_socket *socket) {
     struct gate *gate = socket->gate;
     struct gate_lane *lane = &socket->lane;
@@ -92,7 +149,7 @@ static bool take_allowance(struct fabric_socket *socket) {
     }
     if (gate->allowance == 0 || lane->share_used >= SHARE) {
         gate->moved |= gate->allowance > 0;
-        return socket->wire.reads_answered < socket->wire.reads_sent;
+        return passes_for_response(socket);
     }
     gate->allowance--;
     lane->share_used++;
@@ -130,6 +187,8 @@ static enum verdict judge_rxm(struct fabric_socket *socket, struct packet_header
         return ADMIT;
     }
     lane->unreported += begins;
+    lane->held_bytes +=
+        lane->payload_left > RXM_BUFFER_BYTES ? lane->payload_left : RXM_BUFFER_BYTES;
     lane->messages = begins ? lane->messages % INT32_MAX + 1 : lane->messages;
     /* An untagged message has no use for it, and it comes back in the completion. */
     rxm.tag =
@@ -152,6 +211,7 @@ static enum verdict judge(struct fabric_socket *socket) {
     lane->payload_left = packet.size - lane->header_size;
     lane->skips_payload = false;
     lane->ends_record = false;
+    socket->gate->all_fetching &= packet.op != OP_READ_RESPONSE;
     if (is_message(packet) && (packet.flags & TAGGED)) {
         return REFUSE;
     }
@@ -226,8 +286,12 @@ bool gate_takes_back(struct gate *gate, uint64_t tag) {
     if (socket == NULL || socket->gate != gate) {
         return true;
     }
-    socket->lane.unreported -= socket->lane.unreported > 0;
-    return tag & 1 ? !socket->lane.cut_reads : tag >> 32 != socket->lane.cut_message;
+    struct gate_lane *lane = &socket->lane;
+    if (lane->unreported > 0) {
+        lane->held_bytes -= lane->held_bytes / lane->unreported--;
+    }
+    lane->paced &= lane->unreported > 0;
+    return tag & 1 ? !lane->cut_reads : tag >> 32 != lane->cut_message;
 }
 
 /* One read, on its way from the window to libfabric's buffer. */
@@ -317,6 +381,9 @@ static struct transfer read_window(struct fabric_socket *socket, struct iovec bu
             recv(socket->fd, window, sizeof socket->gate->window, MSG_PEEK | MSG_DONTWAIT);
         transfer.waiting = result > 0 ? (size_t)result : 0;
         if (result == 0 || (result < 0 && errno != EAGAIN && errno != EINTR)) {
+            gate_note_error(socket, result < 0 ? errno : 0);
+            bool cut_off = lane->broken || lane->header_size > 0 || lane->in_segments;
+            socket->gate->notices |= cut_off ? 1U << RKT_NOTICE_RDM_CUT_OFF : 0;
             gate_end(socket);
         }
     }
@@ -338,6 +405,11 @@ ssize_t gate_read(struct fabric_socket *socket, const struct iovec *pieces, size
             break;
         }
     }
+    if (socket->lane.overrun && !socket->lane.ended) {
+        socket->gate->notices |= 1U << RKT_NOTICE_RDM_OPERATION;
+        gate_discard(socket);
+        gate_end(socket);
+    }
     errno = EAGAIN;
     return shown > 0 || (socket->lane.ended && socket->lane.unreported == 0) ? (ssize_t)shown : -1;
 }
@@ -350,6 +422,7 @@ void gate_discard(const struct fabric_socket *socket) {
     if (socket->lane.ended || ioctl(socket->fd, FIONREAD, &unread) != 0) {
         return;
     }
+    uint64_t passed = gate->passed;
     for (size_t left = (size_t)unread, taken = 1; left > 0 && taken > 0;
          left -= least(left, taken)) {
         gate->allowance = SHARE;
@@ -359,4 +432,6 @@ void gate_discard(const struct fabric_socket *socket) {
     }
     gate->allowance = 0;
     gate->passed += copy.lane.in_segments || (copy.lane.admitted && copy.lane.ends_record);
+    gate->lost += gate->passed - passed;
+    gate->passed = passed;
 }

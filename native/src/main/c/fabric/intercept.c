@@ -119,7 +119,8 @@ static ssize_t receive_handshake(struct fabric_socket *socket, struct iovec buff
         original.recv(socket->fd, buffer.iov_base, buffer.iov_len, flags | MSG_DONTWAIT);
     if (result == (ssize_t)buffer.iov_len) {
         result = check(socket, &buffer, result);
-        return socket->gate == NULL || gate_takes_request(socket) ? result : fail(ECONNRESET);
+        return socket->gate == NULL || gate_takes_request(socket, buffer) ? result
+                                                                          : fail(ECONNRESET);
     }
     bool begun = socket->role == FABRIC_ACCEPTED || socket->wire.in.has_handshake_header;
     return result >= 0 || (begun && errno == EAGAIN) ? fail(ECONNRESET) : -1;
@@ -178,15 +179,20 @@ static bool discards_output(const struct fabric_socket *socket) {
 }
 
 /* Only the gate may tell an RDM endpoint that a connection has ended, after all that came on it. */
-static ssize_t hide_end(const struct fabric_socket *socket, ssize_t result, size_t size) {
+static ssize_t hide_end(struct fabric_socket *socket, ssize_t result, size_t size) {
     bool failed = result < 0 && errno != EAGAIN && errno != EINTR;
-    return failed && is_gated(socket) ? (ssize_t)size : result;
+    if (!failed || !is_gated(socket)) {
+        return result;
+    }
+    gate_note_error(socket, errno);
+    return (ssize_t)size;
 }
 
 static int on_getsockopt(int fd, int level, int name, void *value, socklen_t *size) {
     int result = original.getsockopt(fd, level, name, value, size);
-    if (result == 0 && level == SOL_SOCKET && name == SO_ERROR &&
-        is_gated(fabric_find_socket(fd))) {
+    struct fabric_socket *socket = fabric_find_socket(fd);
+    if (result == 0 && level == SOL_SOCKET && name == SO_ERROR && is_gated(socket)) {
+        gate_note_error(socket, *size == sizeof(int) ? *(int *)value : 0);
         memset(value, 0, *size);
     }
     return result;

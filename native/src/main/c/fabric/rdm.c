@@ -19,6 +19,7 @@ enum {
     RECENT_MS = 100, /* how long after anything has moved the pauses stay short */
     IDLE_NAP_MS = 10,
     CLOSING_READS = 8,
+    DISCARD_MS = 1000, /* senders on shm can refill its queue for ever */
     WIND_DOWN_MS = 2000,
 };
 
@@ -181,6 +182,9 @@ static void keep_error(struct rdm_inlet *inlet) {
                             .failed = abs(error.err) != FI_ETRUNC};
     if (record.buffer != NULL) {
         keep(inlet, record, error.tag);
+    } else if (abs(error.err) != FI_ECANCELED) {
+        inlet->rdm.gate.lost++;
+        inlet->rdm.gate.notices |= 1U << RKT_NOTICE_RDM_CUT_OFF;
     }
 }
 
@@ -205,6 +209,7 @@ static bool read_queue(struct rkt_transport *transport, struct rdm_inlet *inlet,
     uint32_t spare = gate->passed < inlet->posted ? inlet->posted - (uint32_t)gate->passed : 0;
     gate->allowance = spare < wanted ? spare : wanted;
     gate->moved = false;
+    gate->response_held = false;
     ssize_t count = inlet->rdm.has_shm_queue
                         ? shm_queue_read(&inlet->rdm.shm_queue, inlet->rdm.cq, inlet->posted,
                                          inlet->completions)
@@ -220,6 +225,8 @@ static bool read_queue(struct rkt_transport *transport, struct rdm_inlet *inlet,
         rkt_close_on_error(transport, &inlet->polled.base, "read the RDM endpoint's queue",
                            (int)-count);
     }
+    gate->all_fetching =
+        count == -FI_EAGAIN && inlet->posted == RDM_RECEIVES && gate->passed >= RDM_RECEIVES;
     bool moved = count > 0 || count == -FI_EAVAIL || gate->moved;
     if (!moved && gate->passed > 0 && inlet->posted > 0 &&
         !has_unreported(as_fabric(transport), gate)) {
@@ -236,7 +243,8 @@ static bool gap_has_ended(struct rdm_inlet *inlet) {
     int64_t passed_ms = now_ms - inlet->gap_seen_ms;
     inlet->gap_ms += passed_ms < IDLE_NAP_MS ? passed_ms : IDLE_NAP_MS;
     inlet->gap_seen_ms = now_ms;
-    return inlet->gap_ms >= GAP_MS || room_for_records(inlet) < SHM_QUEUE_ENTRIES || inlet->closing;
+    return inlet->gap_ms >= GAP_MS || room_for_records(inlet) < SHM_QUEUE_ENTRIES ||
+           inlet->closing || inlet->rdm.gate.response_held;
 }
 
 /* Takes the record whose turn it is, and frees its buffer, which keeps its bytes until a read. */
@@ -282,6 +290,7 @@ static bool deliver(struct rkt_transport *transport, struct rdm_inlet *inlet,
             return true;
         }
         if (record.failed) {
+            inlet->rdm.gate.lost++;
             continue;
         }
         struct rkt_receive receive = polled->unused[--polled->unused_count];
@@ -295,15 +304,15 @@ static bool deliver(struct rkt_transport *transport, struct rdm_inlet *inlet,
 }
 
 /* Counts what the provider and the kernel have taken for which no receive is left. */
-static uint32_t discard_rest(struct rkt_transport *transport, struct rdm_inlet *inlet) {
+static void discard_rest(struct rkt_transport *transport, struct rdm_inlet *inlet) {
     struct gate *gate = &inlet->rdm.gate;
-    uint64_t count = 0;
+    int64_t end_ms = rkt_now_ms() + DISCARD_MS;
     bool moved = inlet->memory != NULL;
     for (int reads = 0;; reads++) {
         for (struct record record; next_record(inlet, &record);) {
-            count++;
+            gate->lost++;
         }
-        if (!moved || reads >= CLOSING_READS) {
+        if (!moved || reads >= CLOSING_READS || rkt_now_ms() >= end_ms) {
             break;
         }
         moved = read_queue(transport, inlet, 0);
@@ -317,7 +326,7 @@ static uint32_t discard_rest(struct rkt_transport *transport, struct rdm_inlet *
             gate_end(socket);
         }
     }
-    return (uint32_t)(count + gate->passed + gate->oversized);
+    gate->lost += gate->passed + gate->oversized;
 }
 
 /* A sender that is refused connects again at once, so these are spaced out. */
@@ -354,11 +363,12 @@ static bool rdm_drain(struct rkt_transport *transport, struct rkt_polled_inlet *
         return false;
     }
     if (inlet->closing) {
-        uint32_t count = discard_rest(transport, inlet);
-        if (count > 0) {
-            rkt_emit_dropped(sink, &polled->base, count);
-        }
+        discard_rest(transport, inlet);
         inlet->finished = true;
+    }
+    if (inlet->rdm.gate.lost > 0) {
+        rkt_emit_dropped(sink, &polled->base, (uint32_t)inlet->rdm.gate.lost);
+        inlet->rdm.gate.lost = 0;
     }
     return true;
 }

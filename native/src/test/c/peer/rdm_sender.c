@@ -2,10 +2,13 @@
  * An ordinary libfabric program that floods an RDM endpoint on 127.0.0.1.
  *
  * Usage: rdm_sender PROVIDER PORT FIRST COUNT SIZE...
- * It takes the sizes in turn, and "w" is a write of no bytes. The immediates count up from FIRST,
- * and each byte of a message is its immediate's lowest. It prints "blocked" when it has first had
- * to wait for long, and "sent" after the last. Then it drives its provider until it is killed.
+ * It takes the sizes in turn. "w" is a write of no bytes, "i" is one that is always injected, and
+ * "c" one that never is. Only the provider holds those two back. The immediates count up from
+ * FIRST, and each byte of a message is its immediate's lowest. It prints "blocked" when it has
+ * first had to wait for long, "sent" after the last, and "completed" after the last completion.
+ * Then it drives its provider until it is killed. It listens on RDM_SENDER_PORT, if that is set.
  */
+#include <netinet/in.h>
 #include <rdma/fi_cm.h>
 #include <rdma/fi_rma.h>
 #include <stdbool.h>
@@ -33,6 +36,17 @@ static struct fi_info *find(const char *provider, const char *port) {
     hints->caps = FI_MSG | FI_RMA;
     hints->ep_attr->type = FI_EP_RDM;
     hints->fabric_attr->prov_name = strdup(provider);
+    const char *own_port = getenv("RDM_SENDER_PORT");
+    if (own_port != NULL) {
+        struct sockaddr_in own = {.sin_family = AF_INET,
+                                  .sin_port = htons((uint16_t)strtoul(own_port, NULL, 10)),
+                                  .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+        hints->addr_format = FI_SOCKADDR_IN;
+        hints->src_addrlen = sizeof own;
+        hints->src_addr = malloc(sizeof own);
+        require(hints->src_addr == NULL ? -FI_ENOMEM : 0, "allocate");
+        memcpy(hints->src_addr, &own, sizeof own);
+    }
     require(fi_getinfo(FI_VERSION(1, 9), "127.0.0.1", port, 0, hints, &info), "find the provider");
     fi_freeinfo(hints);
     if (info == NULL) {
@@ -76,6 +90,12 @@ static void progress(struct peer *peer) {
 }
 
 static ssize_t send_one(struct peer *peer, const char *kind, uint64_t number) {
+    if (strcmp(kind, "i") == 0) {
+        return fi_inject_writedata(peer->ep, NULL, 0, number, peer->target, 0, 0);
+    }
+    if (strcmp(kind, "c") == 0) {
+        return fi_writedata(peer->ep, NULL, 0, NULL, number, peer->target, 0, 0, NULL);
+    }
     if (outstanding == WINDOW) {
         return -FI_EAGAIN;
     }
@@ -131,6 +151,10 @@ int main(int argc, char **argv) {
         require(result, "send");
     }
     puts("sent");
+    while (outstanding > 0) {
+        progress(&peer);
+    }
+    puts("completed");
     for (;;) {
         progress(&peer);
     }

@@ -16,7 +16,10 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Queue;
 import java.util.function.BooleanSupplier;
@@ -27,6 +30,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** An RDM inlet under ordinary libfabric programs, which have this process's libfabric. */
@@ -46,6 +50,7 @@ class FabricRdmTest implements EventHandler {
   private final List<Long> immediates = new ArrayList<>();
   private final List<Integer> lengths = new ArrayList<>();
   private final List<String> notices = new ArrayList<>();
+  private final Map<String, String> environment = new HashMap<>();
   private Transport transport;
   private Region region;
   private Endpoint endpoint;
@@ -77,9 +82,7 @@ class FabricRdmTest implements EventHandler {
                 .receiveDepth(RECEIVES)
                 .requestTimeout(Duration.ofSeconds(3)));
     region = transport.addRegion(RECEIVES * RECEIVE_BYTES, Region.Access.RECEIVE);
-    try (ServerSocket free = new ServerSocket(0, 1, LOOPBACK)) {
-      port = free.getLocalPort();
-    }
+    port = freePort();
   }
 
   @AfterEach
@@ -136,6 +139,129 @@ class FabricRdmTest implements EventHandler {
     assertThat(nativeKiB() - before).isLessThan(48 << 10);
     assertThat(from(0)).isEqualTo(range(0, from(0).size()));
     assertThat(from(APART)).isEqualTo(range(APART, from(APART).size()));
+  }
+
+  @ParameterizedTest
+  @CsvSource({RXM + ",c", "shm,i"})
+  void theProviderItselfHoldsBackASenderOfWrites(String name, String kind) throws IOException {
+    int count = 400_000;
+    open(name);
+    reposts = false;
+    send(0, count, kind);
+    runUntil(() -> unposted.size() == RECEIVES && !output(0).isEmpty());
+    assertThat(output(0)).contains("blocked").doesNotContain("sent");
+
+    reposts = true;
+    runUntil(() -> immediates.size() == count);
+
+    assertThat(immediates).isEqualTo(range(0, count));
+  }
+
+  @ParameterizedTest
+  @MethodSource("tcpProviders")
+  void injectedWritesWaitInTheSendersOwnMemoryOnTcp(String name) throws IOException {
+    int count = 400_000;
+    open(name);
+    reposts = false;
+    send(0, count, "i");
+    runUntil(() -> output(0).contains("sent"));
+
+    reposts = true;
+    runUntil(() -> immediates.size() == count);
+
+    assertThat(immediates).isEqualTo(range(0, count));
+  }
+
+  @ParameterizedTest
+  @MethodSource("tcpProviders")
+  void aSenderThatComesBackOnItsPortLosesNothingOfItsEarlierRun(String name) throws Exception {
+    int count = 4000;
+    open(name);
+    reposts = false;
+    environment.put("RDM_SENDER_PORT", "" + freePort());
+    Process earlier = send(0, count, "10");
+    runUntil(() -> output(0).contains("completed"));
+    earlier.destroyForcibly().waitFor();
+
+    send(APART, 1, "10");
+    runUntil(() -> !output(1).isEmpty());
+    while (from(APART).isEmpty()) {
+      post(1);
+      runUntil(() -> unposted.size() == RECEIVES);
+      transport.await(Duration.ofMillis(1));
+    }
+    assertThat(from(0)).as("delivered before it came back").hasSizeLessThan(count);
+    reposts = true;
+    runUntil(() -> immediates.size() == count + 1);
+
+    assertThat(from(0)).isEqualTo(range(0, count));
+  }
+
+  @Test
+  void largeMessagesAmongManySmallOnesTakeBoundedMemoryAndNoneIsLost() throws IOException {
+    int count = 40_000;
+    open(RXM);
+    send(APART, 1, "10");
+    runUntil(() -> immediates.size() == 1);
+    long before = nativeKiB();
+    reposts = false;
+    List<String> sizes = new ArrayList<>(Collections.nCopies(499, "100"));
+    sizes.add("150000");
+    send(0, count, sizes.toArray(String[]::new));
+    runUntil(() -> unposted.size() == RECEIVES && !output(1).isEmpty());
+
+    reposts = true;
+    runUntil(() -> immediates.size() + dropped > count);
+
+    assertThat(nativeKiB() - before).isLessThan(160 << 10); // Its pools never shrink.
+    assertThat(from(0).stream().sorted().toList()).isEqualTo(range(0, count));
+  }
+
+  @Test
+  void aSenderThatWouldTakeUnboundedMemoryIsEndedAndItsLossCounted() throws IOException {
+    open(RXM);
+    reposts = false;
+    List<String> sizes = new ArrayList<>(Collections.nCopies(3 * RECEIVES, "0"));
+    sizes.addAll(Collections.nCopies(300, "150000"));
+    sizes.addAll(Collections.nCopies(18_000, "0"));
+    send(0, sizes.size(), sizes.toArray(String[]::new));
+    runUntil(() -> output(0).contains("sent"));
+
+    reposts = true;
+    runUntil(() -> immediates.size() + dropped == sizes.size() || dropped >= 300);
+    send(APART, 1, "10");
+    runUntil(() -> immediates.contains(APART));
+
+    assertThat(dropped).isGreaterThanOrEqualTo(300);
+    assertThat(lengths).doesNotContain(150000);
+    assertThat(notices).anyMatch(text -> text.contains("large messages outstanding"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("tcpProviders")
+  void aResetOrHalfAHeaderIsNoCleanEnd(String name) throws IOException {
+    open(name);
+    int size = name.equals(RXM) ? 24 : 8;
+    try (ServerSocket relay = new ServerSocket(0, 1, LOOPBACK);
+        Socket out = new Socket(LOOPBACK, port)) {
+      relay.setSoTimeout((int) TransportFixture.TIMEOUT.toMillis());
+      port = relay.getLocalPort();
+      send(0, 1, "10");
+      try (Socket in = relay.accept()) {
+        out.getOutputStream().write(in.getInputStream().readNBytes(32 + size));
+      }
+      runUntil(() -> hasAnswer(out));
+      if (name.equals(RXM)) {
+        out.setSoLinger(true, 0);
+      } else {
+        out.getOutputStream().write(new byte[] {3, 0, 0});
+        out.shutdownOutput();
+        runUntil(() -> !notices.isEmpty());
+      }
+    }
+    runUntil(() -> !notices.isEmpty());
+
+    assertThat(notices).singleElement().asString().contains("cut off");
   }
 
   @ParameterizedTest
@@ -279,6 +405,12 @@ class FabricRdmTest implements EventHandler {
     closed = true;
   }
 
+  private static int freePort() throws IOException {
+    try (ServerSocket free = new ServerSocket(0, 1, LOOPBACK)) {
+      return free.getLocalPort();
+    }
+  }
+
   private static InletOptions rdm(String name, int port) {
     return new InletOptions(InletOptions.Type.RDM).rdm(name, port);
   }
@@ -324,6 +456,7 @@ class FabricRdmTest implements EventHandler {
     builder.redirectErrorStream(true).redirectOutput(folder.resolve("" + programs.size()).toFile());
     builder.environment().put("IPATH_NO_BACKTRACE", "1");
     builder.environment().put("FI_OFI_RXM_BUFFER_SIZE", "16384"); // Both ends must agree.
+    builder.environment().putAll(environment);
     checksPayloads &= program.equals("rdm_sender");
     programs.add(builder.start());
     return programs.get(programs.size() - 1);
@@ -343,6 +476,14 @@ class FabricRdmTest implements EventHandler {
 
   private static List<Long> range(long first, long count) {
     return LongStream.range(first, first + count).boxed().toList();
+  }
+
+  private static boolean hasAnswer(Socket socket) {
+    try {
+      return socket.getInputStream().available() > 0;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static boolean hasEnded(Socket socket) {
