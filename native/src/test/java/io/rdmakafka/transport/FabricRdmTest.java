@@ -270,7 +270,8 @@ class FabricRdmTest implements EventHandler {
     open(name);
     reposts = false;
     send(0, RECEIVES + 20, "w", "10");
-    runUntil(() -> unposted.size() == RECEIVES && output(0).contains("sent"));
+    runUntil(() -> unposted.size() == RECEIVES && output(0).contains("completed"));
+    runUntil(this::sendQueuesAreEmpty);
 
     endpoint.disconnect();
     runUntil(() -> closed);
@@ -465,6 +466,18 @@ class FabricRdmTest implements EventHandler {
   private String output(int program) {
     try {
       return Files.readString(folder.resolve("" + program));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** A completed send can still wait in its socket for TCP's delayed acknowledgement. */
+  private boolean sendQueuesAreEmpty() {
+    try {
+      return Files.readAllLines(Path.of("/proc/net/tcp")).stream()
+          .map(line -> line.trim().split(" +"))
+          .filter(fields -> fields[2].endsWith(":%04X".formatted(port)))
+          .allMatch(fields -> fields[4].startsWith("00000000:"));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
