@@ -75,10 +75,7 @@ class UdpTaskTest {
   }
 
   private static long lost() throws JMException {
-    ObjectName bean =
-        JMX.queryNames(new ObjectName("io.rdmakafka:type=worker-metrics,*"), null)
-            .iterator()
-            .next();
+    ObjectName bean = new ObjectName("io.rdmakafka:type=worker-metrics,version=unpackaged");
     return ((Number) JMX.getAttribute(bean, "messages-lost-total")).longValue();
   }
 

@@ -41,7 +41,7 @@ public enum DropReason {
           + " net.core.rmem_max or rdma.buffer.count, or find why Kafka is slow."),
   CLOSED(
       Metric.ENDPOINT_DROPPED_NO_ROOM_TOTAL,
-      "libfabric had taken it, but no buffer was free before the endpoint closed."),
+      "It had reached this host, but the endpoint or its sender's connection ended first."),
   CUT_OFF(
       Metric.ENDPOINT_READS_CUT_OFF_TOTAL,
       "Its READ was cut off. If the device is a FIFO, that frame may be lost."),
