@@ -164,6 +164,8 @@ class ShippedConfigsIT extends Cluster {
   private String keyOf(Map<String, String> config) {
     if (config.containsKey("record.key.field")) {
       return "probe-17";
+    } else if (config.containsKey(UDP_PORTS)) {
+      return "udp-" + config.get(UDP_PORTS);
     }
     return config.containsKey("record.key") ? site.senderIp() : null;
   }
