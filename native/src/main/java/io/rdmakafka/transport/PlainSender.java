@@ -28,7 +28,7 @@ public final class PlainSender implements AutoCloseable {
    * With its probe, a batch must be one chain of work. Only a chain's end asks for a completion,
    * and Soft-iWARP would report a send's ahead of an earlier probe's.
    */
-  private static final int BATCH_MESSAGES = 127;
+  private static final int CHAIN_LENGTH = 128;
 
   private static final Duration INTERRUPT_CHECK = Duration.ofMillis(100);
 
@@ -59,7 +59,7 @@ public final class PlainSender implements AutoCloseable {
           "On verbs, the send and completion depths must be 2 or more, for a message and a probe.");
     }
     // A fraction of the depth, so that one batch fills while the others travel.
-    this.batchLimit = Math.min(depth / 4, BATCH_MESSAGES);
+    this.batchLimit = Math.min(depth / 4, CHAIN_LENGTH - probesPerBatch);
     this.region = transport.addRegion(bufferSize, Region.Access.SEND);
     this.ring = new SendRing(bufferSize, depth);
     this.endpoint = transport.connect(peer);
