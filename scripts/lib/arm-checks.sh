@@ -47,7 +47,9 @@ check_c_on_arm() {
     echo "With pages of $page_size bytes:"
     qemu=(qemu-aarch64 -L "$arm_root" -p "$page_size")
     "${qemu[@]}" "$1/arm-transport/fake_card_test"
-    "${qemu[@]}" "$1/arm-transport/rkt_test" fabric 127.0.0.1
+    # The emulator cuts SO_MEMINFO's answer to four bytes, which leaves out a socket's drops.
+    "${qemu[@]}" "$1/arm-transport/rkt_test" fabric 127.0.0.1 \
+      datagrams_are_received_or_counted_also_behind_the_last_and_at_a_close
     "${qemu[@]}" "$1/arm-sender/rdmakafka_test" fabric 127.0.0.1
   done
 }

@@ -9,6 +9,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/epoll.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cmocka.h>
@@ -38,6 +40,29 @@ struct side {
 static struct side server;
 static struct side client;
 static struct rkt_address address;
+
+/* libfabric finds these three before the C library's. */
+static int socket_writes;
+static int epoll_changes;
+
+#define EXPORTED __attribute__((visibility("default")))
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
+EXPORTED ssize_t send(int fd, const void *start, size_t size, int flags) {
+    socket_writes++;
+    return syscall(SYS_sendto, fd, start, size, flags, NULL, 0);
+}
+
+EXPORTED ssize_t sendmsg(int fd, const struct msghdr *message, int flags) {
+    socket_writes++;
+    return syscall(SYS_sendmsg, fd, message, flags);
+}
+
+EXPORTED int epoll_ctl(int epoll, int op, int fd, struct epoll_event *event) {
+    epoll_changes++;
+    return (int)syscall(SYS_epoll_ctl, epoll, op, fd, event);
+}
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 static void open_side(struct side *side) {
     *side = (struct side){.transport = rkt_open(&options, &error)};
@@ -140,6 +165,33 @@ static void a_post_longer_than_one_chain_arrives_whole(void **state) {
     assert_int_equal(expect(&server, RKT_EVENT_RECEIVED, BUFFERS).tag, BUFFERS - 1);
     expect(&client, RKT_EVENT_SENT, BUFFERS);
     assert_memory_equal(server.memory, client.memory, (size_t)BUFFER_BYTES * BUFFERS);
+}
+
+static void a_chain_of_small_messages_takes_two_system_calls(void **state) {
+    (void)state;
+    uint32_t at_client;
+    establish(RKT_MAX_CHAIN, &at_client);
+    socket_writes = 0;
+
+    assert_int_equal(post_buffers(&client, RKT_OP_SEND, at_client, RKT_MAX_CHAIN), 0);
+
+    assert_int_equal(socket_writes, 2);
+    expect(&client, RKT_EVENT_SENT, RKT_MAX_CHAIN);
+}
+
+static void receives_for_waiting_messages_do_not_each_take_a_system_call(void **state) {
+    (void)state;
+    uint32_t at_client;
+    uint32_t at_server = establish(1, &at_client);
+    assert_int_equal(post_buffers(&client, RKT_OP_SEND, at_client, BUFFERS), 0);
+    expect(&server, RKT_EVENT_RECEIVED, 1);
+    epoll_changes = 0;
+
+    assert_int_equal(post_buffers(&server, RKT_OP_RECEIVE, at_server, BUFFERS - 1), 0);
+
+    /* Those that libfabric has already read, some 9000 bytes, still take two each. */
+    assert_in_range(epoll_changes, 0, BUFFERS / 3);
+    expect(&client, RKT_EVENT_SENT, BUFFERS);
 }
 
 static void closed_connections_give_back_their_work_and_their_ids_go_stale(void **state) {
@@ -341,9 +393,13 @@ static void a_udp_port_that_does_not_open_leaves_nothing_behind(void **state) {
 #define WITH_BOTH(test) cmocka_unit_test_setup_teardown(test, open_both, close_both)
 
 int main(int argc, char **argv) {
-    if (argc != 3) {
-        (void)fputs("Usage: rkt_test verbs|fabric LOCAL_IP\n", stderr);
+    if (argc != 3 && argc != 4) {
+        (void)fputs("Usage: rkt_test verbs|fabric LOCAL_IP [TEST_TO_LEAVE_OUT]\n", stderr);
         return 2;
+    }
+    if (argc == 4) {
+        (void)printf("Not run: %s\n", argv[3]);
+        cmocka_set_skip_filter(argv[3]);
     }
     options.kind = strcmp(argv[1], "verbs") == 0 ? RKT_VERBS : RKT_FABRIC;
     options.local_ip = argv[2];
@@ -364,7 +420,11 @@ int main(int argc, char **argv) {
         WITH_BOTH(a_peer_may_wait_for_ever_and_retries_after_our_delay),
         WITH_BOTH(a_write_into_the_pool_is_refused),
     };
+    const struct CMUnitTest fabric_only[] = {
+        WITH_BOTH(a_chain_of_small_messages_takes_two_system_calls),
+        WITH_BOTH(receives_for_waiting_messages_do_not_each_take_a_system_call),
+    };
     int failures = cmocka_run_group_tests(any_kind, NULL, NULL);
-    return failures +
-           (options.kind == RKT_VERBS ? cmocka_run_group_tests(verbs_only, NULL, NULL) : 0);
+    return failures + (options.kind == RKT_VERBS ? cmocka_run_group_tests(verbs_only, NULL, NULL)
+                                                 : cmocka_run_group_tests(fabric_only, NULL, NULL));
 }

@@ -31,22 +31,32 @@ static int enter(struct rkt_transport *transport, int id, struct rkt_region regi
     return id;
 }
 
+void *rkt_map(size_t size, bool populate) {
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | (populate ? MAP_POPULATE : 0);
+    void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0);
+    if (start == MAP_FAILED) {
+        return NULL;
+    }
+    /* Kept from child processes: a copy on write would part the pages from the card. */
+    madvise(start, size, MADV_DONTFORK);
+    return start;
+}
+
+void rkt_unmap(void *start, size_t size) { munmap(start, size); }
+
 int rkt_add_region(struct rkt_transport *transport, size_t size, enum rkt_access access,
                    struct rkt_memory *memory, struct rkt_error *error) {
     int id = find_place(transport, size, access, error);
     if (id < 0) {
         return -1;
     }
-    /* Its own pages, kept from child processes: a copy on write would part them from the card. */
     struct rkt_region region = {.size = size, .access = access};
-    int flags = MAP_PRIVATE | MAP_ANONYMOUS | (access == RKT_ACCESS_EXPOSED ? MAP_POPULATE : 0);
-    region.memory = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0);
-    if (region.memory == MAP_FAILED) {
+    region.memory = rkt_map(size, access == RKT_ACCESS_EXPOSED);
+    if (region.memory == NULL) {
         return rkt_fail_system(error, "map memory for buffers", errno);
     }
-    madvise(region.memory, size, MADV_DONTFORK);
     if (enter(transport, id, region, memory, error) < 0) {
-        munmap(region.memory, size);
+        rkt_unmap(region.memory, size);
         return -1;
     }
     return id;
@@ -74,7 +84,7 @@ struct rkt_region *rkt_require_region(struct rkt_transport *transport, uint32_t 
 static void destroy(const struct rkt_transport *transport, struct rkt_region *region) {
     transport->driver->deregister_region(region);
     if (!region->borrowed) {
-        munmap(region->memory, region->size);
+        rkt_unmap(region->memory, region->size);
     }
     region->memory = NULL;
 }

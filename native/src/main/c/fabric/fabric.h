@@ -11,6 +11,7 @@
 #include <signal.h>
 
 #include "core/driver.h"
+#include "fabric/coalescer.h"
 #include "fabric/gate.h"
 #include "fabric/wire.h"
 
@@ -51,9 +52,11 @@ struct fabric_socket {
     enum fabric_role { FABRIC_LISTENING, FABRIC_CONNECTING, FABRIC_ACCEPTED } role;
     bool shut_down;
     bool has_endpoint;
+    bool posting_receives; /* until they are all in place, reads find nothing */
     int64_t opened_ms;
     struct gate *gate; /* NULL unless it is an RDM endpoint's */
     struct gate_lane lane;
+    struct coalescer coalescer;
     struct wire wire;
     uint64_t read_lengths[]; /* the wire's */
 };
@@ -109,9 +112,8 @@ void fabric_drop_silent_sockets(struct fabric_transport *fabric);
 size_t fabric_shut_down_sockets(struct fabric_transport *fabric, const struct gate *gate);
 void fabric_close_leaked_sockets(struct fabric_transport *fabric, const struct gate *gate);
 
-/* tcp_options.c: the first returns 0 or an errno. */
+/* tcp_options.c: returns 0 or an errno. */
 int fabric_set_keepalive(int fd, uint32_t timeout_ms);
-void fabric_cork(int fd, bool corked);
 
 /* connection.c */
 int fabric_listen(struct rkt_transport *base, struct sockaddr_storage *address,

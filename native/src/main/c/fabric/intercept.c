@@ -1,7 +1,8 @@
 /*
  * Stands between libfabric's TCP provider and its socket calls, so that wire.c sees a peer's bytes
  * before libfabric does, with no copy and no further system call. libfabric has no hook for this.
- * Calls on a descriptor that is not one of our transports' pass through unchanged.
+ * Small messages leave through the coalescer. Calls on a descriptor that is not one of our
+ * transports' pass through unchanged.
  */
 #include <dlfcn.h>
 #include <errno.h>
@@ -136,6 +137,9 @@ static ssize_t on_recv(int fd, void *start, size_t size, int flags) {
     if (socket != NULL && !socket->wire.handshake_received) {
         return receive_handshake(socket, buffer, flags);
     }
+    if (socket != NULL && socket->posting_receives) {
+        return fail(EAGAIN);
+    }
     return is_gated(socket) ? gate_read(socket, &buffer, 1)
                             : check(socket, &buffer, original.recv(fd, start, size, flags));
 }
@@ -161,7 +165,7 @@ static ssize_t on_readv(int fd, const struct iovec *pieces, int count) {
 }
 
 static ssize_t note(struct fabric_socket *socket, const struct iovec *pieces, ssize_t result) {
-    for (size_t left = result > 0 ? (size_t)result : 0; socket != NULL && left > 0; pieces++) {
+    for (size_t left = result > 0 ? (size_t)result : 0; left > 0; pieces++) {
         size_t size = left < pieces->iov_len ? left : pieces->iov_len;
         wire_note_sent(&socket->wire, pieces->iov_base, size);
         left -= size;
@@ -175,7 +179,7 @@ static ssize_t note(struct fabric_socket *socket, const struct iovec *pieces, ss
  * and not refused, since after an error libfabric need not deliver the messages before that one.
  */
 static bool discards_output(const struct fabric_socket *socket) {
-    return socket != NULL && (socket->wire.fit.overrun || socket->lane.ended);
+    return socket->wire.fit.overrun || socket->lane.ended;
 }
 
 /* Only the gate may tell an RDM endpoint that a connection has ended, after all that came on it. */
@@ -198,28 +202,47 @@ static int on_getsockopt(int fd, int level, int name, void *value, socklen_t *si
     return result;
 }
 
-static ssize_t total_size(const struct msghdr *message) {
+static size_t total_size(const struct msghdr *message) {
     size_t size = 0;
     for (size_t i = 0; i < message->msg_iovlen; i++) {
         size += message->msg_iov[i].iov_len;
     }
-    return (ssize_t)size;
+    return size;
+}
+
+static ssize_t send_coalescing(struct fabric_socket *socket, const struct msghdr *message,
+                               size_t size, int flags) {
+    /* libfabric counts its zero-copy calls, and waits for the kernel to report each. */
+    bool more = size > 0 && !is_gated(socket) && (flags & MSG_ZEROCOPY) == 0 &&
+                wire_is_mid_chain(&socket->wire, message->msg_iov, size);
+    if (more && coalescer_add(&socket->coalescer, message, size)) {
+        return (ssize_t)size;
+    }
+    if (!coalescer_flush(&socket->coalescer, socket->fd, original.send)) {
+        return -1;
+    }
+    return original.sendmsg(socket->fd, message, flags | (more ? MSG_MORE : 0));
+}
+
+static ssize_t send_on(struct fabric_socket *socket, const struct msghdr *message, int flags) {
+    size_t size = total_size(message);
+    return note(socket, message->msg_iov,
+                discards_output(socket)
+                    ? (ssize_t)size
+                    : hide_end(socket, send_coalescing(socket, message, size, flags), size));
 }
 
 static ssize_t on_send(int fd, const void *start, size_t size, int flags) {
     struct fabric_socket *socket = fabric_find_socket(fd);
-    return note(socket, &(struct iovec){(void *)start, size},
-                discards_output(socket)
-                    ? (ssize_t)size
-                    : hide_end(socket, original.send(fd, start, size, flags), size));
+    struct iovec piece = {(void *)start, size};
+    return socket == NULL
+               ? original.send(fd, start, size, flags)
+               : send_on(socket, &(struct msghdr){.msg_iov = &piece, .msg_iovlen = 1}, flags);
 }
 
 static ssize_t on_sendmsg(int fd, const struct msghdr *message, int flags) {
     struct fabric_socket *socket = fabric_find_socket(fd);
-    return note(socket, message->msg_iov,
-                discards_output(socket) ? total_size(message)
-                                        : hide_end(socket, original.sendmsg(fd, message, flags),
-                                                   (size_t)total_size(message)));
+    return socket == NULL ? original.sendmsg(fd, message, flags) : send_on(socket, message, flags);
 }
 
 static const struct fabric_import IMPORTS[] = {

@@ -12,10 +12,10 @@ static void *as_context(uint64_t work_id) {
     return (void *)(uintptr_t)work_id; /* NOLINT(performance-no-int-to-ptr) */
 }
 
-size_t fabric_post_receives(struct rkt_transport *base, struct rkt_endpoint *endpoint,
-                            const struct rkt_request *requests, size_t count) {
+static size_t receive_each(struct rkt_transport *base, struct rkt_endpoint *endpoint,
+                           struct fabric_socket *socket, const struct rkt_request *requests,
+                           size_t count) {
     struct fabric_endpoint *own = as_fabric_endpoint(endpoint);
-    struct fabric_socket *socket = fabric_find_socket(own->socket);
     for (size_t i = 0; i < count; i++) {
         const struct rkt_buffer *buffer = &requests[i].buffer;
         /* First, since fi_recv() can fill the receive and acknowledge its message at once. */
@@ -31,6 +31,25 @@ size_t fabric_post_receives(struct rkt_transport *base, struct rkt_endpoint *end
     return count;
 }
 
+/*
+ * While a message waits for a receive, fi_recv() fills it at once, finds that the next has none,
+ * and calls epoll_ctl() twice on the way. So the socket is not read until the whole chain is
+ * posted.
+ */
+size_t fabric_post_receives(struct rkt_transport *base, struct rkt_endpoint *endpoint,
+                            const struct rkt_request *requests, size_t count) {
+    struct fabric_endpoint *own = as_fabric_endpoint(endpoint);
+    struct fabric_socket *socket = fabric_find_socket(own->socket);
+    if (socket != NULL) {
+        socket->posting_receives = true;
+    }
+    size_t posted = receive_each(base, endpoint, socket, requests, count);
+    if (socket != NULL && own->ep != NULL) { /* a failed post has closed the socket */
+        socket->posting_receives = false;
+    }
+    return posted;
+}
+
 static ssize_t post_send(struct fid_ep *ep, const struct rkt_request *request, bool last) {
     struct iovec pieces[] = {{request->buffer.start, request->buffer.length},
                              {request->tail.start, request->tail.length}};
@@ -39,7 +58,10 @@ static ssize_t post_send(struct fid_ep *ep, const struct rkt_request *request, b
                              .iov_count = (size_t)has_head + (request->tail.length > 0),
                              .context = as_context(request->id),
                              .data = request->immediate};
-    /* As on verbs, a completion means that the peer's buffer has it, and not a socket's. */
+    /*
+     * As on verbs, a completion means that the peer's buffer has it, and not a socket's. The
+     * coalescer relies on each chain's last message asking for that.
+     */
     uint64_t flags = last ? FI_COMPLETION | FI_DELIVERY_COMPLETE : FI_MORE;
     return fi_sendmsg(ep, &message, flags | (request->op != RKT_OP_SEND ? FI_REMOTE_CQ_DATA : 0));
 }
@@ -56,8 +78,8 @@ static ssize_t post_read(struct fid_ep *ep, const struct rkt_request *request) {
     return fi_readmsg(ep, &message, FI_COMPLETION);
 }
 
-static size_t send_each(struct rkt_transport *base, struct rkt_endpoint *endpoint,
-                        const struct rkt_request *requests, size_t count) {
+size_t fabric_post_sends(struct rkt_transport *base, struct rkt_endpoint *endpoint,
+                         const struct rkt_request *requests, size_t count) {
     struct fid_ep *ep = as_fabric_endpoint(endpoint)->ep;
     for (size_t i = 0; i < count; i++) {
         ssize_t result = requests[i].op == RKT_OP_READ
@@ -69,20 +91,6 @@ static size_t send_each(struct rkt_transport *base, struct rkt_endpoint *endpoin
         }
     }
     return count;
-}
-
-size_t fabric_post_sends(struct rkt_transport *base, struct rkt_endpoint *endpoint,
-                         const struct rkt_request *requests, size_t count) {
-    struct fabric_endpoint *own = as_fabric_endpoint(endpoint);
-    bool corked = count > 1;
-    if (corked) {
-        fabric_cork(own->socket, true);
-    }
-    size_t posted = send_each(base, endpoint, requests, count);
-    if (corked && own->ep != NULL) { /* a failed post has closed the socket */
-        fabric_cork(own->socket, false);
-    }
-    return posted;
 }
 
 static void explain_error(struct rkt_transport *base) {

@@ -34,6 +34,7 @@ static bool make_room(size_t fd) {
 
 static void free_socket(struct fabric_socket *socket) {
     if (socket != NULL) {
+        free(socket->coalescer.bytes);
         free(socket->wire.fit.lengths);
         free(socket);
     }

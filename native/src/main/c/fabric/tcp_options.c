@@ -33,6 +33,3 @@ int fabric_set_keepalive(int fd, uint32_t timeout_ms) {
                 set(fd, SOL_SOCKET, SO_KEEPALIVE, 1);
     return done ? 0 : errno;
 }
-
-/* libfabric ignores FI_MORE, and makes a TCP segment of each message however small. */
-void fabric_cork(int fd, bool corked) { set(fd, IPPROTO_TCP, TCP_CORK, corked); }

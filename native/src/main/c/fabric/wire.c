@@ -20,9 +20,9 @@ static uint64_t to_host(const struct wire *wire, uint64_t value) {
     return wire->network_order ? be64toh(value) : value;
 }
 
-static struct packet_header packet_of(const struct wire *wire, const struct wire_direction *side) {
+static struct packet_header packet_at(const struct wire *wire, const void *header) {
     struct packet_header packet;
-    memcpy(&packet, side->header, sizeof packet);
+    memcpy(&packet, header, sizeof packet);
     packet.flags = wire->network_order ? be16toh(packet.flags) : packet.flags;
     packet.size = to_host(wire, packet.size);
     return packet;
@@ -148,7 +148,7 @@ static const char *check_empty_write(struct wire *wire, struct packet_header pac
 }
 
 static const char *check_packet(struct wire *wire) {
-    struct packet_header packet = packet_of(wire, &wire->in);
+    struct packet_header packet = packet_at(wire, wire->in.header);
     if (packet.size < packet.header_size) {
         return MALFORMED;
     }
@@ -188,8 +188,19 @@ size_t wire_check_received(struct wire *wire, const uint8_t *bytes, size_t size)
     return size;
 }
 
+bool wire_is_mid_chain(const struct wire *wire, const struct iovec *first, size_t size) {
+    const struct wire_direction *out = &wire->out;
+    if (!out->has_handshake_header || out->header_size > 0 || out->payload_left > 0 ||
+        first->iov_len < sizeof(struct packet_header)) {
+        return false;
+    }
+    struct packet_header packet = packet_at(wire, first->iov_base);
+    return packet.op == OP_MESSAGE && packet.subtype != SUBTYPE_ACK &&
+           (packet.flags & WANTS_ACK) == 0 && packet.size == size;
+}
+
 static void note_packet(struct wire *wire) {
-    struct packet_header packet = packet_of(wire, &wire->out);
+    struct packet_header packet = packet_at(wire, wire->out.header);
     wire->out.payload_left = packet.size - packet.header_size;
     if (packet.op == OP_READ) {
         wire->read_lengths[wire->reads_sent++ % wire->read_capacity] =

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/uio.h>
 
 #include "fabric/fit.h"
 
@@ -38,6 +39,12 @@ struct wire {
  * stop short of the end of the refused header, so that libfabric never acts on it.
  */
 size_t wire_check_received(struct wire *wire, const uint8_t *bytes, size_t size);
+
+/*
+ * Tells whether a write of this size is one whole message that is not the last of its chain. It
+ * takes the write's first piece.
+ */
+bool wire_is_mid_chain(const struct wire *wire, const struct iovec *first, size_t size);
 
 void wire_note_sent(struct wire *wire, const uint8_t *bytes, size_t size);
 

@@ -203,6 +203,10 @@ int rkt_add_region(struct rkt_transport *transport, size_t size, enum rkt_access
 int rkt_borrow_region(struct rkt_transport *transport, void *start, size_t size,
                       enum rkt_access access, struct rkt_memory *memory, struct rkt_error *error);
 
+/* Pages that suit a card, and outlive any transport. Returns NULL with errno set. */
+void *rkt_map(size_t size, bool populate);
+void rkt_unmap(void *start, size_t size);
+
 /* Removes a region, none of which may be posted or still being read. Its id may be used again. */
 int rkt_remove_region(struct rkt_transport *transport, uint32_t region, struct rkt_error *error);
 

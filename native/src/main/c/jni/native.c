@@ -10,6 +10,7 @@
 #define EXCEPTION "L" PACKAGE "TransportException;"
 
 _Static_assert(sizeof(struct rkt_work) == 40, "WorkBatch.java has this layout");
+_Static_assert(sizeof(struct rkt_message) == 32, "GatherBatch.java has this layout");
 _Static_assert(sizeof(struct rkt_event) == 48, "EventBatch.java has this layout");
 
 static struct rkt_transport *transport_of(jlong handle) {
@@ -95,6 +96,27 @@ static jobject add_region(JNIEnv *env, jobject self, jlong handle, jint size, ji
     (*env)->SetLongArrayRegion(env, names, 0, 3, values);
     return (*env)->ExceptionCheck(env) ? NULL
                                        : (*env)->NewDirectByteBuffer(env, memory.start, size);
+}
+
+static jint borrow_region(JNIEnv *env, jobject self, jlong handle, jobject bytes) {
+    struct rkt_error error;
+    struct rkt_memory memory;
+    int id = rkt_borrow_region(transport_of(handle), (*env)->GetDirectBufferAddress(env, bytes),
+                               (size_t)(*env)->GetDirectBufferCapacity(env, bytes), RKT_ACCESS_SEND,
+                               &memory, &error);
+    return check(env, self, id, &error);
+}
+
+static jobject map_memory(JNIEnv *env, jobject self, jint size) {
+    (void)self;
+    void *start = rkt_map((size_t)size, false);
+    return start == NULL ? NULL : (*env)->NewDirectByteBuffer(env, start, size);
+}
+
+static void unmap_memory(JNIEnv *env, jobject self, jobject bytes) {
+    (void)self;
+    rkt_unmap((*env)->GetDirectBufferAddress(env, bytes),
+              (size_t)(*env)->GetDirectBufferCapacity(env, bytes));
 }
 
 static void remove_region(JNIEnv *env, jobject self, jlong handle, jint region) {
@@ -228,6 +250,15 @@ static void post(JNIEnv *env, jobject self, jlong handle, jobject work, jint cou
     check(env, self, rkt_post(transport_of(handle), entries, (size_t)count, &error), &error);
 }
 
+static void send_gathered(JNIEnv *env, jobject self, jlong handle, jint endpoint, jobject messages,
+                          jint count) {
+    struct rkt_error error;
+    const struct rkt_message *entries = (*env)->GetDirectBufferAddress(env, messages);
+    int result =
+        rkt_send_gathered(transport_of(handle), (uint32_t)endpoint, entries, (size_t)count, &error);
+    check(env, self, result, &error);
+}
+
 static jint poll_events(JNIEnv *env, jobject self, jlong handle, jobject events, jint capacity) {
     struct rkt_error error;
     struct rkt_event *entries = (*env)->GetDirectBufferAddress(env, events);
@@ -253,6 +284,9 @@ static const JNINativeMethod METHODS[] = {
     {"open", "(I" STRING "L" PACKAGE "TransportOptions;)J", open_transport},
     {"close", "(J)V", close_transport},
     {"addRegion", "(JII[J)" BUFFER, add_region},
+    {"borrowRegion", "(J" BUFFER ")I", borrow_region},
+    {"map", "(I)" BUFFER, map_memory},
+    {"unmap", "(" BUFFER ")V", unmap_memory},
     {"removeRegion", "(JI)V", remove_region},
     {"listen", "(JI)I", listen_on},
     {"connect", "(J" STRING "I[B)I", connect_to},
@@ -267,6 +301,7 @@ static const JNINativeMethod METHODS[] = {
     {"disconnect", "(JI)V", disconnect},
     {"release", "(JI)" EXCEPTION, release},
     {"post", "(J" BUFFER "I)V", post},
+    {"sendGathered", "(JI" BUFFER "I)V", send_gathered},
     {"poll", "(J" BUFFER "I)I", poll_events},
     {"await", "(JI)V", await},
     {"wakeUp", "(J)V", wake_up},

@@ -11,6 +11,9 @@ interface Driver {
   ByteBuffer addRegion(long transport, int size, int access, long[] names)
       throws TransportException;
 
+  /** Registers a direct buffer for sends, and returns the region's id. */
+  int borrowRegion(long transport, ByteBuffer memory) throws TransportException;
+
   void removeRegion(long transport, int region) throws TransportException;
 
   int listen(long transport, int port) throws TransportException;
@@ -51,6 +54,9 @@ interface Driver {
   TransportException release(long transport, int endpoint) throws TransportException;
 
   void post(long transport, ByteBuffer work, int count) throws TransportException;
+
+  void sendGathered(long transport, int endpoint, ByteBuffer messages, int count)
+      throws TransportException;
 
   int poll(long transport, ByteBuffer events, int capacity) throws TransportException;
 

@@ -56,6 +56,16 @@ public final class Endpoint {
     queue(WorkBatch.SEND_IMMEDIATE, idOf(region), offset, length, 0, immediate);
   }
 
+  /** Posts one SEND, which the card gathers from two buffers. Both are its until {@code onSent}. */
+  public void sendGathered(
+      Region head, int headOffset, int headLength, Region tail, int tailOffset, int tailLength)
+      throws TransportException {
+    requireOpen();
+    transport
+        .gatherBatchFor(id)
+        .add(id, idOf(head), headOffset, headLength, idOf(tail), tailOffset, tailLength);
+  }
+
   /** Posts a WRITE_WITH_IMM of no bytes. It reaches the peer as an empty message. */
   public void writeImmediate(int immediate) throws TransportException {
     queue(WorkBatch.WRITE_IMMEDIATE, 0, 0, 0, 0, immediate);
@@ -121,10 +131,14 @@ public final class Endpoint {
   }
 
   private WorkBatch batch() throws TransportException {
+    requireOpen();
+    return transport.batchWithRoom();
+  }
+
+  private void requireOpen() {
     if (closed) {
       throw new IllegalStateException("The endpoint is closed.");
     }
-    return transport.batchWithRoom();
   }
 
   @Override

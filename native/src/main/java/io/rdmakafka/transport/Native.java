@@ -7,12 +7,19 @@ import org.jspecify.annotations.Nullable;
 final class Native implements Driver {
   native long open(int kind, String localIp, TransportOptions options) throws TransportException;
 
+  native @Nullable ByteBuffer map(int size);
+
+  native void unmap(ByteBuffer memory);
+
   @Override
   public native void close(long transport);
 
   @Override
   public native ByteBuffer addRegion(long transport, int size, int access, long[] names)
       throws TransportException;
+
+  @Override
+  public native int borrowRegion(long transport, ByteBuffer memory) throws TransportException;
 
   @Override
   public native void removeRegion(long transport, int region) throws TransportException;
@@ -69,6 +76,10 @@ final class Native implements Driver {
 
   @Override
   public native void post(long transport, ByteBuffer work, int count) throws TransportException;
+
+  @Override
+  public native void sendGathered(long transport, int endpoint, ByteBuffer messages, int count)
+      throws TransportException;
 
   @Override
   public native int poll(long transport, ByteBuffer events, int capacity) throws TransportException;

@@ -1,6 +1,7 @@
 package io.rdmakafka.transport;
 
 import java.nio.ByteBuffer;
+import java.util.Objects;
 import java.util.concurrent.locks.StampedLock;
 
 /**
@@ -34,6 +35,8 @@ public final class Region {
     R use(ByteBuffer bytes) throws E;
   }
 
+  private static final String UNMAPPED = "The region is removed, or its transport is closed.";
+
   final int id;
   private final Transport transport;
   private final ByteBuffer memory;
@@ -63,23 +66,45 @@ public final class Region {
     return remoteKey;
   }
 
+  // These three run for each message, so they make no view of the memory, as a loan does.
+
   /** Copies a range into a new array. */
   public byte[] read(int offset, int length) {
+    Objects.checkFromIndexSize(offset, length, size());
     byte[] bytes = new byte[length];
-    lend(offset, length, range -> range.get(bytes));
-    return bytes;
+    long stamp = keepMapped();
+    try {
+      memory.get(offset, bytes);
+      return bytes;
+    } finally {
+      unmapping.unlockRead(stamp);
+    }
   }
 
   /** Copies {@code length} bytes from {@code source[start]} to {@code offset}. */
   public void write(int offset, byte[] source, int start, int length) {
-    lend(offset, length, range -> range.put(source, start, length));
+    long stamp = keepMapped();
+    try {
+      memory.put(offset, source, start, length);
+    } finally {
+      unmapping.unlockRead(stamp);
+    }
+  }
+
+  /** Copies {@code length} bytes from one offset to another. */
+  public void copy(int from, int to, int length) {
+    long stamp = keepMapped();
+    try {
+      memory.put(to, memory, from, length);
+    } finally {
+      unmapping.unlockRead(stamp);
+    }
   }
 
   /** Lends a range in place, without a copy. It stays mapped until the borrower returns. */
   public <R, E extends Exception> R lend(int offset, int length, Borrower<R, E> borrower) throws E {
-    long stamp = unmapping.readLock();
+    long stamp = keepMapped();
     try {
-      requireMapped();
       return borrower.use(memory.slice(offset, length));
     } finally {
       unmapping.unlockRead(stamp);
@@ -96,13 +121,19 @@ public final class Region {
     if (user != transport) {
       throw new IllegalArgumentException("The region belongs to another transport.");
     }
-    requireMapped();
+    if (unmapped) {
+      throw new IllegalStateException(UNMAPPED);
+    }
     return id;
   }
 
-  private void requireMapped() {
+  /** Returns the stamp that the caller must unlock. */
+  private long keepMapped() {
+    long stamp = unmapping.readLock();
     if (unmapped) {
-      throw new IllegalStateException("The region is removed, or its transport is closed.");
+      unmapping.unlockRead(stamp);
+      throw new IllegalStateException(UNMAPPED);
     }
+    return stamp;
   }
 }

@@ -43,6 +43,10 @@ public final class Transport implements AutoCloseable {
   private boolean freed;
 
   private final WorkBatch work = new WorkBatch();
+
+  /** Its sends come after all of {@link #work}. */
+  private final GatherBatch gathered = new GatherBatch();
+
   private final EventBatch events = new EventBatch();
   private final List<Region> regions = new ArrayList<>();
   private final Map<Integer, Endpoint> endpoints = new HashMap<>();
@@ -75,6 +79,20 @@ public final class Transport implements AutoCloseable {
     long[] names = new long[3];
     ByteBuffer memory = driver.addRegion(handle(), size, access.code, names);
     Region region = new Region(this, (int) names[0], memory, names[1], (int) names[2]);
+    regions.add(region);
+    return region;
+  }
+
+  /**
+   * Registers all of a direct buffer, only to be sent from. On verbs, that pins it. The memory
+   * stays the caller's, and outlives the region.
+   */
+  public synchronized Region borrowRegion(ByteBuffer memory) throws TransportException {
+    if (!memory.isDirect()) {
+      throw new IllegalArgumentException("A card can only reach a direct buffer.");
+    }
+    ByteBuffer whole = memory.duplicate().clear();
+    Region region = new Region(this, driver.borrowRegion(handle(), whole), whole, 0, 0);
     regions.add(region);
     return region;
   }
@@ -142,6 +160,7 @@ public final class Transport implements AutoCloseable {
   /** Hands the endpoints' batched receives and sends to the card, in one call. */
   public synchronized void flush() throws TransportException {
     work.post(driver, handle());
+    gathered.post(driver, handle);
   }
 
   /**
@@ -196,10 +215,18 @@ public final class Transport implements AutoCloseable {
 
   WorkBatch batchWithRoom() throws TransportException {
     requireOpen();
-    if (work.isFull()) {
+    if (work.isFull() || !gathered.isEmpty()) {
       flush();
     }
     return work;
+  }
+
+  GatherBatch gatherBatchFor(int endpoint) throws TransportException {
+    requireOpen();
+    if (!gathered.hasRoomFor(endpoint)) {
+      flush();
+    }
+    return gathered;
   }
 
   synchronized void flushThen(Call call) throws TransportException {

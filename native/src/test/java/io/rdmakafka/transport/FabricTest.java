@@ -9,6 +9,9 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.Arrays;
+import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -45,6 +48,41 @@ class FabricTest extends NativeContract {
     assertThat(why.reason()).isEqualTo(Reason.CONNECTION_BROKEN);
     assertThat(why).hasMessageContaining("middle of a message");
     assertThat(server.messages).isEmpty();
+  }
+
+  /**
+   * The socket fills before the first receive is posted, and so takes parts of what is coalesced.
+   */
+  @Test
+  void messagesOfMixedSizesPassAFullSocketUnchanged() throws IOException {
+    int count = 1024;
+    int most = 10_000;
+    replaceServer(serverOptions().receiveDepth(count).completionDepth(count));
+    client = open(clientOptions().sendDepth(count).completionDepth(count));
+    Connection connection = connect(0, 0);
+    Random random = new Random(1);
+    byte[] payload = new byte[count + most];
+    random.nextBytes(payload);
+    client.region.write(0, payload, 0, payload.length);
+    int[] lengths =
+        IntStream.range(0, count)
+            .map(i -> i % 7 == 0 ? random.nextInt(200) : most - random.nextInt(3000))
+            .toArray();
+    Region target = server.transport.addRegion(count * most, Region.Access.RECEIVE);
+
+    for (int i = 0; i < count; i++) {
+      connection.atClient().send(client.region, i, lengths[i]);
+    }
+    client.transport.flush();
+    for (int i = 0; i < count; i++) {
+      connection.atServer().receive(target, i * most, most, i);
+    }
+    runUntil(() -> client.sent == count && server.messages.size() == count);
+
+    for (int i = 0; i < count; i++) {
+      assertThat(target.read(i * most, server.messages.get(i).length()))
+          .isEqualTo(Arrays.copyOfRange(payload, i, i + lengths[i]));
+    }
   }
 
   @Test

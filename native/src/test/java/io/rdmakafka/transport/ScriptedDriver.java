@@ -64,15 +64,22 @@ final class ScriptedDriver implements Driver {
   }
 
   @Override
-  public ByteBuffer addRegion(long transport, int size, int access, long[] names) {
+  public ByteBuffer addRegion(long transport, int size, int access, long[] names)
+      throws TransportException {
     synchronized (network) {
-      int id = nextId++;
       ByteBuffer bytes = ByteBuffer.allocateDirect(size);
-      regions.put(id, new Memory(bytes, access));
+      int id = register(bytes, access);
       names[0] = id;
       names[1] = remoteAddressOf(id);
       names[2] = id;
       return bytes;
+    }
+  }
+
+  @Override
+  public int borrowRegion(long transport, ByteBuffer memory) throws TransportException {
+    synchronized (network) {
+      return register(memory, Access.SEND.code);
     }
   }
 
@@ -233,6 +240,24 @@ final class ScriptedDriver implements Driver {
   }
 
   @Override
+  public void sendGathered(long transport, int id, ByteBuffer messages, int count)
+      throws TransportException {
+    ByteBuffer entries = messages.duplicate().order(messages.order());
+    synchronized (network) {
+      ScriptedEndpoint endpoint = endpoint(id);
+      for (int i = 0; i < count; i++) {
+        ByteBuffer head = nextPiece(entries);
+        ByteBuffer tail = nextPiece(entries);
+        ByteBuffer whole = ByteBuffer.allocate(head.capacity() + tail.capacity());
+        if (endpoint.whyClosed == null) {
+          reserveRoom(endpoint, WorkBatch.SEND);
+          endpoint.post(new Work(WorkBatch.SEND, whole.put(head).put(tail).flip(), 0, 0, 0));
+        }
+      }
+    }
+  }
+
+  @Override
   public int poll(long transport, ByteBuffer target, int capacity) throws TransportException {
     ByteBuffer entries = target.duplicate().order(target.order());
     synchronized (network) {
@@ -319,6 +344,22 @@ final class ScriptedDriver implements Driver {
 
   static TransportException closedByPeer() {
     return new TransportException(Reason.CLOSED_BY_PEER, "The peer closed the connection.");
+  }
+
+  long pinnedBytes() {
+    return regions.values().stream().mapToLong(memory -> memory.bytes().capacity()).sum();
+  }
+
+  private int register(ByteBuffer bytes, int access) throws TransportException {
+    network.onRegistration(bytes.capacity());
+    regions.put(nextId, new Memory(bytes, access));
+    return nextId++;
+  }
+
+  private ByteBuffer nextPiece(ByteBuffer entries) throws TransportException {
+    int region = entries.getInt();
+    int length = entries.getInt();
+    return buffer(WorkBatch.SEND, region, entries.getLong(), length);
   }
 
   private ScriptedEndpoint addEndpoint(InetSocketAddress peer, byte[] greeting) {

@@ -25,6 +25,8 @@ public final class ScriptedNetwork implements TransportFactory {
   private final Map<InetSocketAddress, ScriptedDevice> devices = new HashMap<>();
   private int nextPort = 40_000;
   private int largestRead = 1 << 30;
+  private long lockedMemoryLimit = Long.MAX_VALUE;
+  private int registrations;
 
   @Override
   public synchronized Transport open(TransportOptions options) throws TransportException {
@@ -79,6 +81,27 @@ public final class ScriptedNetwork implements TransportFactory {
 
   synchronized int largestRead() {
     return largestRead;
+  }
+
+  /** Limits the bytes in the regions of all transports together. */
+  public synchronized void limitLockedMemoryTo(long bytes) {
+    lockedMemoryLimit = bytes;
+  }
+
+  public synchronized long pinnedBytes() {
+    return drivers.stream().mapToLong(ScriptedDriver::pinnedBytes).sum();
+  }
+
+  /** Returns how many regions have been asked for, the refused ones too. */
+  public synchronized int registrations() {
+    return registrations;
+  }
+
+  synchronized void onRegistration(int bytes) throws TransportException {
+    registrations++;
+    if (bytes > lockedMemoryLimit - pinnedBytes()) {
+      throw scripted(Reason.MEMORY_LOCK_LIMIT);
+    }
   }
 
   /** Returns how many transports are not yet closed. */

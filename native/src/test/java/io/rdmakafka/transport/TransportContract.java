@@ -9,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 import io.rdmakafka.transport.Side.Message;
 import io.rdmakafka.transport.TransportException.Reason;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Random;
@@ -50,6 +51,30 @@ abstract class TransportContract extends TransportFixture {
     assertThat(server.messages)
         .containsExactly(new Message(connection.atServer(), 0, length, NO_IMMEDIATE));
     assertThat(server.region.read(0, length)).isEqualTo(payload);
+  }
+
+  @Test
+  void gathersFromBorrowedMemoryInOrderWithOtherSends() throws IOException {
+    byte[] payload = new byte[100_000];
+    new Random(1).nextBytes(payload);
+    ByteBuffer memory = ByteBuffer.allocateDirect(payload.length).put(payload);
+    Region tails = client.transport.borrowRegion(memory);
+    client.region.write(0, new byte[] {1, 2, 3}, 0, 3);
+    int size = 70_002;
+    Connection connection = connect(4, size);
+
+    connection.atClient().send(client.region, 0, 1);
+    connection.atClient().sendGathered(client.region, 1, 2, tails, 30_000, 70_000);
+    connection.atClient().sendGathered(client.region, 0, 2, tails, 0, 0);
+    connection.atClient().send(client.region, 0, 3);
+    runUntil(() -> server.messages.size() == 4 && client.sent == 4);
+
+    assertThat(server.messages).map(Message::length).containsExactly(1, size, 2, 3);
+    assertThat(server.region.read(size, 2)).containsExactly(2, 3);
+    assertThat(server.region.read(size + 2, 70_000))
+        .isEqualTo(Arrays.copyOfRange(payload, 30_000, 100_000));
+    client.transport.removeRegion(tails);
+    assertThat(memory.get(0)).isEqualTo(payload[0]);
   }
 
   @Test
@@ -307,6 +332,7 @@ abstract class TransportContract extends TransportFixture {
 
     assertThatThrownBy(sleeper::get).hasCauseInstanceOf(IllegalStateException.class);
     assertThatIllegalStateException().isThrownBy(() -> server.region.read(0, 1));
+    assertThatIllegalStateException().isThrownBy(() -> server.region.copy(0, 1, 1));
     assertThatIllegalStateException().isThrownBy(() -> server.transport.poll(server, 1));
     assertThatIllegalStateException().isThrownBy(connection.atServer()::disconnect);
   }
