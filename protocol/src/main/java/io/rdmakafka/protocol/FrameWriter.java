@@ -73,9 +73,15 @@ public final class FrameWriter {
 
   /** Completes a data frame whose records lie after its header, up to the buffer's position. */
   public static int writeData(long repliesTaken, long first, int count, ByteBuffer out) {
+    return writeData(repliesTaken, first, count, out, 0);
+  }
+
+  /** The same for a frame whose last bytes lie elsewhere. The result does not count those. */
+  public static int writeData(
+      long repliesTaken, long first, int count, ByteBuffer out, int tailBytes) {
     int length = out.position();
     write(new Frame.Data(repliesTaken, first, count, DATA_HEADER_BYTES), out);
-    out.putInt(4, length);
+    out.putInt(4, length + tailBytes);
     return length;
   }
 

@@ -2,8 +2,6 @@ package io.rdmakafka.protocol;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -20,9 +18,6 @@ public final class Records {
   static final int TIMESTAMP = 4;
   static final int TOPIC = 5;
   static final int PARTITION = 6;
-
-  private static final VarHandle INT =
-      MethodHandles.byteArrayViewVarHandle(int[].class, LITTLE_ENDIAN);
 
   private Records() {}
 
@@ -53,20 +48,21 @@ public final class Records {
     return extend(fields, PARTITION, Integer.BYTES).putInt(partition).array();
   }
 
-  /** Writes a record at {@code out[at]}. A null value has a length of 0. */
+  /** Writes a record into a little-endian buffer. A null value has a length of 0. */
   public static void write(
-      byte[] fields, byte @Nullable [] value, int start, int length, byte[] out, int at) {
-    INT.set(out, at, fields.length);
-    INT.set(out, at + 4, value == null ? NULL_VALUE : length);
-    System.arraycopy(fields, 0, out, at + HEADER_BYTES, fields.length);
+      byte[] fields, byte @Nullable [] value, int start, int length, ByteBuffer out, int at) {
+    out.putInt(at, fields.length).putInt(at + 4, value == null ? NULL_VALUE : length);
+    if (fields.length > 0) {
+      out.put(at + HEADER_BYTES, fields);
+    }
     if (value != null) {
-      System.arraycopy(value, start, out, at + HEADER_BYTES + fields.length, length);
+      out.put(at + HEADER_BYTES + fields.length, value, start, length);
     }
   }
 
   /** The whole length of a record that {@link #write} wrote. */
-  public static int lengthAt(byte[] bytes, int at) {
-    return HEADER_BYTES + (int) INT.get(bytes, at) + Math.max(0, (int) INT.get(bytes, at + 4));
+  public static int lengthAt(ByteBuffer bytes, int at) {
+    return HEADER_BYTES + bytes.getInt(at) + Math.max(0, bytes.getInt(at + 4));
   }
 
   private static ByteBuffer extend(byte[] fields, int tag, int length) {

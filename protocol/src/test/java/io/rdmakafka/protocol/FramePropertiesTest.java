@@ -106,12 +106,15 @@ class FramePropertiesTest {
     if (random.nextBoolean()) {
       return FrameWriter.toBuffer(anyControlFrame());
     }
-    ByteBuffer out = ByteBuffer.allocate(2048).position(FrameWriter.DATA_HEADER_BYTES);
+    ByteBuffer out =
+        ByteBuffer.allocate(2048)
+            .order(ByteOrder.LITTLE_ENDIAN)
+            .position(FrameWriter.DATA_HEADER_BYTES);
     int count = random.nextInt(5);
     for (int i = 0; i < count; i++) {
       byte[] value = bytes(random.nextInt(20));
-      Records.write(anyFields(), value, 0, value.length, out.array(), out.position());
-      out.position(out.position() + Records.lengthAt(out.array(), out.position()));
+      Records.write(anyFields(), value, 0, value.length, out, out.position());
+      out.position(out.position() + Records.lengthAt(out, out.position()));
     }
     return out.slice(0, FrameWriter.writeData(counter(), counter(), count, out));
   }

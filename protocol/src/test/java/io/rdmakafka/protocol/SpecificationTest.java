@@ -87,12 +87,12 @@ class SpecificationTest {
 
   @Test
   void soIsTheOneWithRecords() throws Exception {
-    ByteBuffer out = ByteBuffer.allocate(61);
+    ByteBuffer out = ByteBuffer.allocate(61).order(ByteOrder.LITTLE_ENDIAN);
     byte[] fields =
         Records.withHeader(
             Records.withKey(new byte[0], new byte[] {'k'}), new byte[] {'h'}, new byte[] {'v'});
-    Records.write(new byte[0], new byte[] {'h', 'i'}, 0, 2, out.array(), 28);
-    Records.write(fields, null, 0, 0, out.array(), 38);
+    Records.write(new byte[0], new byte[] {'h', 'i'}, 0, 2, out, 28);
+    Records.write(fields, null, 0, 0, out, 38);
     FrameWriter.writeData(2, 8, 2, out.position(61));
     assertThat(out.clear()).isEqualTo(example("data"));
     assertThat(FrameReader.read(example("data"))).isEqualTo(new Frame.Data(2, 8, 2, 28));

@@ -3,6 +3,7 @@ package io.rdmakafka.sender;
 import io.rdmakafka.protocol.OutcomeRange;
 import io.rdmakafka.protocol.sending.RecordLog;
 import io.rdmakafka.protocol.sending.StreamState;
+import io.rdmakafka.transport.MappedMemory;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -22,6 +23,8 @@ final class RecordAccumulator {
   static final long NEVER = Long.MAX_VALUE;
 
   final StreamState streamState;
+
+  final MappedMemory logMemory = new MappedMemory();
 
   private final RecordLog log;
   private final Callbacks callbacks;
@@ -46,8 +49,12 @@ final class RecordAccumulator {
   private long wakeAtBytes = NEVER;
 
   RecordAccumulator(SenderOptions options) {
-    streamState = new StreamState(options.identity(), options.memory());
-    log = streamState.log();
+    log =
+        new RecordLog(
+            options.memory(),
+            LogRegions.directBytes(options, LogRegions.OWN_LIMITS),
+            logMemory::map);
+    streamState = new StreamState(options.identity(), log);
     callbacks = new Callbacks(options.memory());
   }
 
@@ -169,6 +176,13 @@ final class RecordAccumulator {
 
   synchronized boolean hasEnded() {
     return end != null;
+  }
+
+  /** Call it with no connection left. After the end, no other thread touches the log's bytes. */
+  synchronized void freeLogIfEnded() {
+    if (end != null) {
+      logMemory.close();
+    }
   }
 
   /** May return early. An interrupt can only be one that a callback has left behind. */

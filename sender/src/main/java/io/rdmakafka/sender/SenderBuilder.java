@@ -78,8 +78,10 @@ public final class SenderBuilder {
   }
 
   /**
-   * The heap for records that wait for Kafka; by default 32 MiB. A larger record is taken when no
-   * other waits. One that is larger than the connector's buffers has a second copy off the heap.
+   * The memory for records that wait for Kafka; by default 32 MiB. A larger record is taken when no
+   * other waits. Up to 64 MiB of it lie off the heap, where the card sends from, unless a
+   * locked-memory limit applies. A record that is larger than the connector's buffers has a second
+   * copy off the heap.
    */
   public SenderBuilder memory(long bytes) {
     require(bytes >= MIN_MEMORY, "A sender needs " + MIN_MEMORY + " bytes of memory or more.");

@@ -4,6 +4,7 @@ import io.rdmakafka.protocol.Frame;
 import io.rdmakafka.protocol.FrameWriter;
 import io.rdmakafka.protocol.Greeting;
 import io.rdmakafka.protocol.ViolationException;
+import io.rdmakafka.protocol.sending.Extent;
 import io.rdmakafka.protocol.sending.RecordLog;
 import io.rdmakafka.protocol.sending.SenderSession;
 import io.rdmakafka.transport.Addresses;
@@ -19,6 +20,9 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Optional;
+import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /** One connection, on a transport of its own, which carries a {@link SenderSession}'s frames. */
@@ -33,6 +37,9 @@ final class SenderConnection implements EventHandler, AutoCloseable {
 
   private static final Duration TICK = Duration.ofMillis(100);
 
+  /** A frame whose head is in a send buffer. */
+  private record Cut(Region region, int offset, SenderSession.Outgoing frame) {}
+
   final SenderSession session;
 
   private final SenderOptions options;
@@ -43,8 +50,10 @@ final class SenderConnection implements EventHandler, AutoCloseable {
   private final Region control;
 
   private final Region sendRegion;
+  private final LogRegions logRegions;
   private final ReadRegions readRegions;
   private final Endpoint endpoint;
+  private final Queue<Cut> unposted = new ArrayDeque<>();
   private boolean connected;
   private long posted;
   private long completed;
@@ -84,7 +93,8 @@ final class SenderConnection implements EventHandler, AutoCloseable {
       transport.close();
       throw e;
     }
-    readRegions = new ReadRegions(transport);
+    logRegions = new LogRegions(transport);
+    readRegions = new ReadRegions(transport, options.memory());
     var target = new SenderSession.Target(worker.port(), options.isGiven(worker));
     synchronized (accumulator) {
       session =
@@ -129,9 +139,10 @@ final class SenderConnection implements EventHandler, AutoCloseable {
     if (connected) {
       do {
         synchronized (accumulator) {
-          wait = sendFrames(now);
+          wait = cutFrames(now);
         }
-      } while (readRegions.prepare(accumulator.streamState.log().released()));
+        postFrames();
+      } while (readRegions.prepare(accumulator.streamState.log().released(), now));
     }
     return wait;
   }
@@ -184,12 +195,12 @@ final class SenderConnection implements EventHandler, AutoCloseable {
     broken = why;
   }
 
-  private Duration sendFrames(long now) throws TransportException {
+  private Duration cutFrames(long now) {
     RecordLog log = accumulator.streamState.log();
     lingeringSince = lingering ? lingeringSince : now;
     long linger = options.linger().toNanos();
     while (hasSendBuffer()
-        && sendFrame(now - lingeringSince >= linger || accumulator.isFlushing())) {
+        && cutFrame(now - lingeringSince >= linger || accumulator.isFlushing())) {
       lingeringSince = now; // What is left is younger than the frame.
     }
     lingering = log.unsentBytes() > 0;
@@ -205,18 +216,35 @@ final class SenderConnection implements EventHandler, AutoCloseable {
         : TICK;
   }
 
-  private boolean sendFrame(boolean flush) throws TransportException {
+  private boolean cutFrame(boolean flush) {
     Region region = session.isOpen() ? sendRegion : control;
     int room = session.isOpen() ? sendBufferBytes() : Frame.CONTROL_BYTES;
     int buffer =
         (int)
             (session.isOpen() ? posted % sendBuffers() : REPLY_BUFFERS + posted % HANDSHAKE_FRAMES);
-    int length = region.lend(buffer * room, room, out -> session.next(out, flush));
-    if (length > 0) {
-      endpoint.send(region, buffer * room, length);
+    Optional<SenderSession.Outgoing> frame =
+        region.lend(buffer * room, room, out -> Optional.ofNullable(session.next(out, flush)));
+    if (frame.isPresent()) {
+      unposted.add(new Cut(region, buffer * room, frame.get()));
       posted++;
     }
-    return length > 0;
+    return frame.isPresent();
+  }
+
+  /** Needs no lock: only this thread settles records, and so lets their memory be used again. */
+  private void postFrames() throws TransportException {
+    for (Cut cut; (cut = unposted.poll()) != null; ) {
+      int headBytes = cut.frame().headBytes();
+      Extent tail = cut.frame().tail();
+      Region inLog = logRegions.regionOf(tail.memory());
+      if (inLog != null) {
+        endpoint.sendGathered(
+            cut.region(), cut.offset(), headBytes, inLog, tail.offset(), tail.length());
+      } else {
+        cut.region().lend(cut.offset() + headBytes, tail.length(), out -> out.put(tail.slice()));
+        endpoint.send(cut.region(), cut.offset(), headBytes + tail.length());
+      }
+    }
   }
 
   private boolean hasSendBuffer() {

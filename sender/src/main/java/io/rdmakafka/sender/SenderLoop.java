@@ -128,6 +128,9 @@ final class SenderLoop {
     } catch (Throwable e) {
       end(new StreamException(StreamException.Reason.FAILED, "The sender failed: " + e, e, ""));
     } finally {
+      if (connection == null) {
+        accumulator.freeLogIfEnded();
+      }
       accumulator.report();
     }
   }

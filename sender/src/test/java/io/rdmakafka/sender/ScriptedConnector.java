@@ -2,6 +2,7 @@ package io.rdmakafka.sender;
 
 import io.rdmakafka.protocol.Frame;
 import io.rdmakafka.protocol.FrameReader;
+import io.rdmakafka.protocol.RecordReader;
 import io.rdmakafka.protocol.ViolationException;
 import io.rdmakafka.transport.Endpoint;
 import io.rdmakafka.transport.EventHandler;
@@ -14,6 +15,8 @@ import io.rdmakafka.transport.TransportKind;
 import io.rdmakafka.transport.TransportOptions;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +30,7 @@ final class ScriptedConnector implements EventHandler {
   boolean connected;
   Frame.@Nullable Hello hello;
   long lastRecord;
+  final List<byte[]> values = new ArrayList<>();
 
   private final Transport transport;
   private @Nullable Endpoint endpoint;
@@ -80,7 +84,15 @@ final class ScriptedConnector implements EventHandler {
   public void onReceived(Endpoint from, int tag, int length, long immediate)
       throws TransportException {
     try {
-      Frame frame = FrameReader.read(ByteBuffer.wrap(region.read(0, length)));
+      ByteBuffer message = ByteBuffer.wrap(region.read(0, length));
+      Frame frame = FrameReader.read(message);
+      if (frame instanceof Frame.Data data) {
+        RecordReader reader = new RecordReader(message.position(data.bodyOffset()));
+        for (int i = 0; i < data.count(); i++) {
+          reader.advance();
+          values.add(reader.copyValue());
+        }
+      }
       if (frame instanceof Frame.Hello first) {
         hello = first;
       } else if (frame instanceof Frame.RecordFrame records) {

@@ -2,6 +2,7 @@ package io.rdmakafka.protocol.sending;
 
 import io.rdmakafka.protocol.Records;
 import java.nio.ByteBuffer;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,22 +13,10 @@ import org.jspecify.annotations.Nullable;
 public final class RecordLog {
   private static final int MAX_CHUNK_BYTES = 256 * 1024;
 
-  private static final class Chunk {
-    final byte[] bytes;
-    int used;
-    long first;
-    long last;
-    @Nullable Chunk next;
-
-    Chunk(byte[] bytes) {
-      this.bytes = bytes;
-    }
-  }
-
   private final long memory;
   private final int chunkBytes;
   private final ChunkPool pool;
-  private Chunk head = new Chunk(new byte[0]);
+  private Chunk head = new Chunk(Extent.EMPTY, 1);
   private Chunk tail = head;
   private long held;
   private long appended;
@@ -38,11 +27,17 @@ public final class RecordLog {
   private long cursorSequence;
   private long unsentBytes;
 
-  /** Memory is taken as needed, up to this many bytes or one record, whichever is more. */
-  public RecordLog(long memory) {
+  /**
+   * Memory is taken as needed, up to this many bytes or one record, whichever is more.
+   *
+   * @param directMemory how much of it may be off the heap, where a card can send from
+   * @param allocateDirect gives that memory, or null. Its owner frees it when the log is done with.
+   */
+  public RecordLog(
+      long memory, int directMemory, IntFunction<@Nullable ByteBuffer> allocateDirect) {
     this.memory = memory;
     this.chunkBytes = (int) Math.min(MAX_CHUNK_BYTES, memory / 8);
-    this.pool = new ChunkPool(chunkBytes);
+    this.pool = new ChunkPool(chunkBytes, directMemory, allocateDirect);
   }
 
   /** Tells whether a record of this whole length can be appended now. */
@@ -58,11 +53,9 @@ public final class RecordLog {
     if (!fitsTail(whole)) {
       addChunk(whole);
     }
-    Records.write(fields, value, start, length, tail.bytes, tail.used);
-    tail.used += whole;
+    tail.append(fields, value, start, length);
     unsentBytes += whole;
-    tail.last = ++appended;
-    return appended;
+    return ++appended;
   }
 
   /** The number of the latest record. */
@@ -103,7 +96,7 @@ public final class RecordLog {
     }
     cursorOffset = 0;
     for (long at = cursor.first; at <= sequence && cursorOffset < cursor.used; at++) {
-      cursorOffset += Records.lengthAt(cursor.bytes, cursorOffset);
+      cursorOffset += cursor.lengthAt(cursorOffset);
     }
     cursorSequence = sequence;
     unsentBytes = -cursorOffset;
@@ -113,47 +106,41 @@ public final class RecordLog {
   }
 
   /** The record after the cursor, which must exist. Its bytes stay until it is released. */
-  ByteBuffer peek() {
+  Extent peek() {
     skipEndOfChunk();
-    return ByteBuffer.wrap(
-        cursor.bytes, cursorOffset, Records.lengthAt(cursor.bytes, cursorOffset));
+    return cursor.extent(cursorOffset, cursorOffset + cursor.lengthAt(cursorOffset));
   }
 
   void skip() {
-    int length = peek().remaining();
+    int length = peek().length();
     cursorOffset += length;
     unsentBytes -= length;
     cursorSequence++;
   }
 
-  /** Moves as many whole records as fit from the cursor to the buffer, and returns how many. */
-  int drainTo(ByteBuffer out) {
-    long before = cursorSequence;
-    boolean full = false;
-    while (unsentBytes > 0 && !full) {
-      skipEndOfChunk();
-      int end = cursorOffset;
-      while (end < cursor.used && !full) {
-        int length = Records.lengthAt(cursor.bytes, end);
-        full = length > out.remaining() - (end - cursorOffset);
-        if (!full) {
-          end += length;
-          cursorSequence++;
-        }
-      }
-      out.put(cursor.bytes, cursorOffset, end - cursorOffset);
-      unsentBytes -= end - cursorOffset;
-      cursorOffset = end;
+  /**
+   * Moves the cursor over whole records that fit the buffer's room, and returns the last of them
+   * that lie together. Only those before are copied to the buffer. There are none unless a chunk's
+   * end would leave the frame less than half full.
+   */
+  Extent take(ByteBuffer out) {
+    int half = out.remaining() / 2;
+    Extent last = takeFromChunk(out.remaining());
+    while (cursorOffset == cursor.used
+        && unsentBytes > 0
+        && out.remaining() - last.length() > half) {
+      out.put(last.slice());
+      last = takeFromChunk(out.remaining());
     }
-    return (int) (cursorSequence - before);
+    return last;
   }
 
   /** Forgets the records up to one at or before the cursor. */
   void release(long sequence) {
     released = sequence;
     // An idle sender keeps no large record.
-    if (released == appended && tail.bytes.length > chunkBytes) {
-      addTail(new byte[0]);
+    if (released == appended && tail.space.length() > chunkBytes) {
+      addTail(Extent.EMPTY);
     }
     dropReleasedChunks();
     if (released == appended) {
@@ -161,17 +148,30 @@ public final class RecordLog {
     }
   }
 
+  private Extent takeFromChunk(int room) {
+    if (unsentBytes == 0) {
+      return Extent.EMPTY;
+    }
+    skipEndOfChunk();
+    Chunk.Position end = cursor.lastEndUpTo(cursorOffset + room);
+    Extent records = cursor.extent(cursorOffset, end.offset());
+    cursorOffset = end.offset();
+    cursorSequence = end.after();
+    unsentBytes -= records.length();
+    return records;
+  }
+
   private void dropReleasedChunks() {
     skipEndOfChunk();
     while (head.last <= released && head.next != null) {
-      held -= head.bytes.length;
-      pool.give(head.bytes);
+      held -= head.space.length();
+      pool.give(head.space);
       head = head.next;
     }
   }
 
   private boolean fitsTail(int length) {
-    return length <= tail.bytes.length - tail.used;
+    return length <= tail.room();
   }
 
   private void skipEndOfChunk() {
@@ -187,11 +187,9 @@ public final class RecordLog {
     pool.keepAtMost(memory - held);
   }
 
-  private void addTail(byte[] bytes) {
-    Chunk chunk = new Chunk(bytes);
-    chunk.first = appended + 1;
-    chunk.last = appended;
-    held += chunk.bytes.length;
+  private void addTail(Extent space) {
+    Chunk chunk = new Chunk(space, appended + 1);
+    held += space.length();
     tail.next = chunk;
     tail = chunk;
   }

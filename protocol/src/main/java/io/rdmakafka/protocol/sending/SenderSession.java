@@ -26,6 +26,12 @@ public final class SenderSession {
   /** Where the connector can READ a large record. */
   public record Remote(long address, int key) {}
 
+  /**
+   * A frame to send: the first bytes of the caller's buffer, and then records that lie in the log.
+   * Those stay unchanged until they are settled, and would fit in the buffer behind the head.
+   */
+  public record Outgoing(int headBytes, Extent tail) {}
+
   /** Lets the connector READ large records. */
   public interface Exposer {
     /** Exposes a copy, unchanged until the record is settled. Returns null if that has to wait. */
@@ -120,56 +126,59 @@ public final class SenderSession {
   }
 
   /**
-   * Writes the next frame to send, and returns its length, or 0 if there is none now.
+   * Writes the head of the next frame to send. Returns null if there is none now.
    *
    * @param flush whether to send records that do not fill a frame
    */
-  public int next(ByteBuffer out, boolean flush) {
+  public @Nullable Outgoing next(ByteBuffer out, boolean flush) {
     if (handshakeDue != null) {
       int length = FrameWriter.write(handshakeDue, out);
       handshakeDue = null;
-      return length;
+      return new Outgoing(length, Extent.EMPTY);
     }
     if (!hasCredit()) {
-      return 0;
+      return null;
     }
     // Only a frame of ours tells the connector that it may use the reply buffers again.
     boolean owesTaken = repliesTaken - repliesReported >= replyBuffers / 2;
     boolean due = log.unsentBytes() >= (flush || owesTaken ? 1 : frameRoom());
-    int length = !due ? 0 : log.peek().remaining() > frameRoom() ? writeLarge(out) : writeData(out);
-    if (length == 0 && owesTaken) {
-      length = writeData(out);
+    Outgoing frame =
+        !due ? null : log.peek().length() > frameRoom() ? writeLarge(out) : writeData(out);
+    if (frame == null && owesTaken) {
+      frame = writeData(out);
     }
-    if (length > 0) {
+    if (frame != null) {
       framesSent++;
       repliesReported = repliesTaken;
     }
-    return length;
+    return frame;
   }
 
-  private int writeData(ByteBuffer out) {
-    long first = log.cursor() + 1;
-    int count = log.drainTo(out.limit(frameBytes).position(FrameWriter.DATA_HEADER_BYTES));
+  private Outgoing writeData(ByteBuffer out) {
+    long before = log.cursor();
+    Extent tail = log.take(out.limit(frameBytes).position(FrameWriter.DATA_HEADER_BYTES));
+    int count = (int) (log.cursor() - before);
     streamState.onSent(count);
-    return FrameWriter.writeData(repliesTaken, first, count, out);
+    return new Outgoing(
+        FrameWriter.writeData(repliesTaken, before + 1, count, out, tail.length()), tail);
   }
 
-  private int writeLarge(ByteBuffer out) {
-    ByteBuffer record = log.peek();
-    int length = record.remaining();
+  private @Nullable Outgoing writeLarge(ByteBuffer out) {
+    Extent record = log.peek();
+    int length = record.length();
     long sequence = log.cursor() + 1;
     // The connector refuses one above its limit unread.
     Remote remote =
         length - Records.HEADER_BYTES > maxRecordBytes
             ? new Remote(0, 0)
-            : exposer.expose(sequence, record);
+            : exposer.expose(sequence, record.slice());
     if (remote == null) {
-      return 0;
+      return null;
     }
     log.skip();
     streamState.onSent(1);
-    return FrameWriter.write(
-        new Frame.Large(repliesTaken, sequence, remote.address(), remote.key(), length), out);
+    Frame large = new Frame.Large(repliesTaken, sequence, remote.address(), remote.key(), length);
+    return new Outgoing(FrameWriter.write(large, out), Extent.EMPTY);
   }
 
   private Secret secret() throws ViolationException {

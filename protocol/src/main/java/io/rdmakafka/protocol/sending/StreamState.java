@@ -27,9 +27,9 @@ public final class StreamState {
   private long doubt;
   private long resent;
 
-  public StreamState(Identity identity, long memory) {
+  public StreamState(Identity identity, RecordLog log) {
     this.identity = identity;
-    this.log = new RecordLog(memory);
+    this.log = log;
   }
 
   /** Append only once {@link #hasStarted}: the first welcome says where the numbers begin. */

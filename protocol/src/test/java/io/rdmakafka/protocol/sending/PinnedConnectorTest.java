@@ -9,6 +9,7 @@ import io.rdmakafka.protocol.FrameWriter;
 import io.rdmakafka.protocol.Placement;
 import io.rdmakafka.protocol.ViolationException;
 import io.rdmakafka.protocol.sending.SenderSession.Target;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -24,7 +25,9 @@ class PinnedConnectorTest {
   private static final Target LEARNED = new Target(7472, false);
 
   private final StreamState streamState =
-      new StreamState(new StreamState.Identity("s", new UUID(1, 2), "", false, null), 4096);
+      new StreamState(
+          new StreamState.Identity("s", new UUID(1, 2), "", false, null),
+          new RecordLog(4096, 0, ByteBuffer::allocateDirect));
 
   private static Frame welcome(String name, Placement placement) {
     return new Frame.Welcome(1, 0, 0, 1, 1024, 1024, placement, name, "");

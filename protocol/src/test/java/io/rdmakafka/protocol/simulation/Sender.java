@@ -9,6 +9,7 @@ import io.rdmakafka.protocol.Records;
 import io.rdmakafka.protocol.Secret;
 import io.rdmakafka.protocol.sending.RecordLog;
 import io.rdmakafka.protocol.sending.StreamState;
+import java.nio.ByteBuffer;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Random;
@@ -32,7 +33,7 @@ final class Sender {
     streamState =
         new StreamState(
             new StreamState.Identity("s", incarnation, input.label(), resume, secret),
-            64 << random.nextInt(8));
+            new RecordLog(64 << random.nextInt(8), 256, ByteBuffer::allocateDirect));
   }
 
   boolean isDone() {

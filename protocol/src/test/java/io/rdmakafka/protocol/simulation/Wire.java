@@ -81,9 +81,9 @@ final class Wire {
 
   private void send(boolean flush) {
     ByteBuffer out = ByteBuffer.allocate(Frame.CONTROL_BYTES);
-    int length = senderGone ? 0 : sending.next(out, flush);
-    if (length > 0 && !taskGone) {
-      frames.add(ByteBuffer.wrap(out.array(), 0, length));
+    SenderSession.Outgoing frame = senderGone ? null : sending.next(out, flush);
+    if (frame != null && !taskGone) {
+      frames.add(out.position(frame.headBytes()).put(frame.tail().slice()).flip());
       assertThat(frames.size())
           .as("receives for frames")
           .isLessThanOrEqualTo(sending.isOpen() ? posted : 1);
