@@ -98,17 +98,27 @@ static int on_connected(struct connection *connection, struct rkt_error *error) 
     return 0;
 }
 
+/* A program that sees a record settle must not still be told of the trouble before it. */
+static void on_reply(struct connection *connection, struct bytes reply) {
+    struct accumulator *accumulator = connection->accumulator;
+    lock(accumulator);
+    uint64_t settled = accumulator->stream.log.settled.number;
+    session_on_reply(&connection->session, reply);
+    if (accumulator->stream.log.settled.number > settled) {
+        accumulator->problem[0] = '\0';
+    }
+    unlock(accumulator);
+}
+
 static int on_event(struct connection *connection, const struct rkt_event *event,
                     struct rkt_error *error) {
     switch (event->kind) {
     case RKT_EVENT_CONNECTED:
         return on_connected(connection, error);
     case RKT_EVENT_RECEIVED:
-        lock(connection->accumulator);
-        session_on_reply(&connection->session,
-                         (struct bytes){connection->control + (size_t)event->tag * CONTROL_BYTES,
-                                        event->length});
-        unlock(connection->accumulator);
+        on_reply(connection,
+                 (struct bytes){connection->control + (size_t)event->tag * CONTROL_BYTES,
+                                event->length});
         return post_receive(connection, event->tag, error);
     case RKT_EVENT_SENT:
         connection->completed += event->length;

@@ -39,11 +39,20 @@ static void give_up_here(struct sender_loop *loop, int failure, const char *what
     give_up(loop, failure, text);
 }
 
+/* Only the loop settles records, so it reads this much of the log without the lock. */
+static uint64_t settled_records(const struct sender_loop *loop) {
+    const struct stream_state *stream = &loop->accumulator->stream;
+    return stream->log.settled.number - stream->resumed_after;
+}
+
+/* Problems from before a record settled are over, even if track_progress has yet to see that. */
 static void publish_problems(struct sender_loop *loop) {
     struct accumulator *accumulator = loop->accumulator;
     lock(accumulator);
     accumulator->problem[0] = '\0';
-    problem_log_summarize(&loop->problems, accumulator->problem, sizeof accumulator->problem);
+    if (settled_records(loop) == loop->settled) {
+        problem_log_summarize(&loop->problems, accumulator->problem, sizeof accumulator->problem);
+    }
     unlock(accumulator);
 }
 
@@ -210,10 +219,8 @@ static int start_sending(struct sender_loop *loop, struct rkt_error *error) {
     return 0;
 }
 
-/* Only the loop settles records, so it reads this much of the log without the lock. */
 static void track_progress(struct sender_loop *loop, int64_t now) {
-    const struct stream_state *stream = &loop->accumulator->stream;
-    uint64_t settled = stream->log.settled.number - stream->resumed_after;
+    uint64_t settled = settled_records(loop);
     if (settled > loop->settled) {
         loop->settled = settled;
         retry_policy_on_progress(&loop->retry_policy, now);

@@ -188,11 +188,16 @@ static void a_task_that_settles_nothing_is_left_for_its_successor(void **state) 
     await_problem("settled nothing");
     connector_order(connector, (struct orders){0});
 
-    assert_succeeds(rdmakafka_flush(sender, -1));
-    expect_record(1, "a", 1);
+    /* Without a wait, the flush can return before the sender's thread has finished its step. */
+    int code = ETIMEDOUT;
+    while (code == ETIMEDOUT) {
+        code = rdmakafka_flush(sender, 0);
+    }
+    assert_succeeds(code);
     char problem[8];
     assert_succeeds(rdmakafka_trouble(sender, problem, sizeof problem));
     assert_string_equal(problem, "");
+    expect_record(1, "a", 1);
     assert_null(connector_stop(replaced));
 }
 

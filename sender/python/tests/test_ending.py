@@ -142,6 +142,8 @@ def test_numpy_is_optional(run, read):
 def test_a_forked_child_may_exit_inside_its_parents_block(run):
     result = run(
         """
+        import warnings
+        warnings.filterwarnings("ignore", ".*multi-threaded, use of fork")  # From Python 3.12
         with connect():
             if os.fork() == 0:
                 sys.exit(0)
