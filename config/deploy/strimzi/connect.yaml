@@ -19,6 +19,13 @@ spec:
     status.storage.replication.factor: -1
     # How long a dead worker's tasks wait for it before they move.
     scheduled.rebalance.max.delay.ms: 60000
+    # Connect's default producer is several times slower. See docs/sizing.md.
+    producer.acks: all
+    producer.enable.idempotence: true
+    producer.max.in.flight.requests.per.connection: 5
+    producer.batch.size: 524288
+    producer.send.buffer.bytes: -1
+    producer.linger.ms: 5
   jvmOptions:
     -Xmx: 1g
   resources:

@@ -45,6 +45,12 @@ final class DoctorCommand implements Callable<Integer> {
   @Nullable Path config;
 
   @Option(
+      names = "--worker",
+      paramLabel = "FILE",
+      description = "With --config, the worker's .properties file, which may tune the producer.")
+  @Nullable Path worker;
+
+  @Option(
       names = "--to",
       split = ",",
       paramLabel = "HOST:PORT",
@@ -92,6 +98,7 @@ final class DoctorCommand implements Callable<Integer> {
       Usage.require(
           !targets.isEmpty() || (from == null && secretFile == null),
           "--from and --secret-file need --to.");
+      Usage.require(worker == null || config != null, "--worker needs --config.");
       trafficClass.check();
       secret = SecretSource.find(secretFile, environment);
     } catch (IllegalArgumentException e) {
@@ -102,7 +109,7 @@ final class DoctorCommand implements Callable<Integer> {
     if (!targets.isEmpty()) {
       new RemoteCheck(targets, kind, from, trafficClass.value, secret).run().forEach(report::add);
     } else if (config != null) {
-      HostCheck.check(config, report::add);
+      HostCheck.check(config, worker, report::add);
     } else {
       HostCheck.check(kind, report::add);
     }

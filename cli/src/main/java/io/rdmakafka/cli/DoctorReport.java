@@ -30,6 +30,7 @@ final class DoctorReport {
           finding.isFailure() ? "FAILED" : word(finding.status()),
           word(finding.check()),
           Text.printable(subject + finding.message()));
+      finding.lines().forEach(line -> out.printf("%22s%s%n", "", Text.printable(line)));
       out.flush();
     }
   }
@@ -50,11 +51,15 @@ final class DoctorReport {
     ObjectNode all = JsonNodeFactory.instance.objectNode().put("ok", well);
     ArrayNode list = all.putArray("findings");
     for (Finding finding : findings) {
-      list.addObject()
-          .put("check", word(finding.check()))
-          .put("status", word(finding.status()))
-          .put("subject", finding.subject())
-          .put("message", finding.message());
+      ObjectNode entry =
+          list.addObject()
+              .put("check", word(finding.check()))
+              .put("status", word(finding.status()))
+              .put("subject", finding.subject())
+              .put("message", finding.message());
+      if (!finding.lines().isEmpty()) {
+        finding.lines().forEach(entry.putArray("lines")::add);
+      }
     }
     return all;
   }

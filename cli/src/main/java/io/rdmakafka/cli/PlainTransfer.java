@@ -22,6 +22,10 @@ import org.jspecify.annotations.Nullable;
 /** Sends the input as bare messages, on one connection. */
 final class PlainTransfer implements Transfer {
   private static final int DEFAULT_SEND_BUFFER = 4 << 20;
+  private static final int VERBS_DEPTH = 128;
+
+  /** Each batch costs system calls and an acknowledgement, and is a quarter of the depth. */
+  private static final int FABRIC_DEPTH = 512;
 
   private record Connection(HostAndPort target, PlainSink sink) {}
 
@@ -87,6 +91,7 @@ final class PlainTransfer implements Transfer {
     InetAddress local = connection.from != null ? connection.from : Addresses.localAddressFor(peer);
     return PlainSender.connect(
         new TransportOptions(connection.transport, local)
+            .sendDepth(connection.transport == TransportKind.FABRIC ? FABRIC_DEPTH : VERBS_DEPTH)
             .trafficClass(connection.trafficClass.value)
             .ackTimeout(Duration.ofMillis(connection.ackTimeoutMillis)),
         peer,

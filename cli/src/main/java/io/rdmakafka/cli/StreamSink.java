@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.rdmakafka.cli.input.InputFile;
 import io.rdmakafka.cli.input.RecordSink;
 import io.rdmakafka.protocol.Records;
+import io.rdmakafka.sender.DeliveryCallback;
 import io.rdmakafka.sender.StreamException;
 import io.rdmakafka.sender.StreamRecord;
 import io.rdmakafka.sender.StreamSender;
@@ -25,6 +26,10 @@ final class StreamSink implements RecordSink {
   private final StreamSender sender;
   private final RecordFields fields;
   private final StreamReport report;
+
+  /** Made once, since the sender keeps an entry for each change of callback. */
+  private final DeliveryCallback reportOfContent;
+
   private @Nullable String fileName;
   private long toSkip;
   private int unreportedBlanks;
@@ -34,6 +39,7 @@ final class StreamSink implements RecordSink {
     this.sender = sender;
     this.fields = fields;
     this.report = report;
+    this.reportOfContent = report::onReportOfContent;
     this.toSkip = sender.resumedAfter();
   }
 
@@ -65,7 +71,7 @@ final class StreamSink implements RecordSink {
       boolean hasContent = fields.namesFiles || !isBlank(bytes, start, valueStart);
       sender.send(
           fileName == null ? record : withFileName(record, length, fileName),
-          hasContent ? report::onReportOfContent : report);
+          hasContent ? reportOfContent : report);
       if (mayDropBlanks
           && !hasContent
           && isBlank(bytes, valueStart, end)

@@ -13,6 +13,7 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,6 +28,8 @@ class DoctorCommandTest {
           + " 'io.rdmakafka.connect.producer.RdmaProducerInterceptor'";
   private static final String FABRIC =
       BASE + ", 'rdma.transport': 'fabric', 'rdma.listen.address': '127.0.0.1'";
+
+  private static final Path SHIPPED_WORKER = Path.of("../config/worker-distributed.properties");
 
   @TempDir Path folder;
   private final StringWriter output = new StringWriter();
@@ -86,13 +89,17 @@ class DoctorCommandTest {
       })
   void aGoodConfigEndsWithATransfer(String form) throws IOException {
     int status =
-        doctor("--json " + config(form.formatted(FABRIC + ", 'rdma.listen.port': " + freePort())));
+        doctor(
+            "--json --worker "
+                + SHIPPED_WORKER
+                + " "
+                + config(form.formatted(FABRIC + ", 'rdma.listen.port': " + freePort())));
 
     JsonNode report = new ObjectMapper().readTree(output.toString());
     assertThat(status).as(output.toString()).isZero();
     assertThat(report.get("ok").asBoolean()).isTrue();
     assertThat(report.findValuesAsText("check"))
-        .startsWith("config", "journal", "libraries")
+        .startsWith("config", "producer", "journal", "libraries")
         .endsWith("memory", "listen", "transfer");
     assertThat(report.findValuesAsText("status")).containsOnly("ok");
   }
@@ -176,6 +183,83 @@ class DoctorCommandTest {
         .doesNotContain("hunter2");
   }
 
+  private String worker(String text) throws IOException {
+    return " --worker " + Files.writeString(folder.resolve("Worker.CONF"), text);
+  }
+
+  private String connector(String more) throws IOException {
+    return config("{%s %s, 'rdma.listen.port': %d}".formatted(more, FABRIC, freePort()));
+  }
+
+  private String printedLines(String start) {
+    return output
+        .toString()
+        .lines()
+        .map(String::strip)
+        .filter(line -> line.startsWith(start))
+        .collect(Collectors.joining("\n"));
+  }
+
+  @Test
+  void eitherSetOfPrintedLinesTunesTheProducer() throws IOException {
+    String stock = "bootstrap.servers=localhost:9092\n";
+    assertThat(doctor(connector("") + worker(stock))).isZero();
+    assertThat(printedLines("warning")).contains("It would not be tuned");
+    String forConnector = printedLines("\"producer.override.");
+    String forWorker = printedLines("producer.");
+
+    output.getBuffer().setLength(0);
+    doctor(connector(forConnector) + worker(stock));
+    doctor(connector(forConnector));
+    doctor(connector("") + worker(stock + forWorker));
+
+    assertThat(printedLines("ok       producer")).hasLineCount(3);
+    assertThat(printedLines("warning")).isEmpty();
+  }
+
+  @Test
+  void withoutTheWorkersFileItSaysWhatItCannotKnow() throws IOException {
+    assertThat(doctor("--json " + connector(""))).isZero();
+
+    JsonNode finding = new ObjectMapper().readTree(output.toString()).at("/findings/1");
+    assertThat(finding.get("message").asText()).contains("whether the worker's file does");
+    assertThat(finding.get("lines")).map(JsonNode::asText).contains("producer.batch.size=524288");
+  }
+
+  @Test
+  void aWorkersFileIsReadAsPeopleSaveIt() throws IOException {
+    String saved =
+        Files.readString(SHIPPED_WORKER).replace("=true", " = TRUE ").replace("\n", "\r\n");
+
+    doctor(
+        connector("'producer.override.max.in.flight.requests.per.connection': 4,")
+            + worker("\uFEFF" + saved));
+
+    assertThat(output.toString()).contains("ok       producer").doesNotContain("warning");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "acks, 1, 1, does not start with producer.override.acks=1",
+    "max.in.flight.requests.per.connection, 6, 1, connection=6. Set that to 5",
+    "buffer.memory, 500000, 1, producer.batch.size=524288 does not fit",
+    "enable.idempotence, False, 0, 'in flight, a retry can reorder'"
+  })
+  void anOverrideThatClashesWithTheWorkersFileIsNamed(
+      String name, String value, int status, String message) throws IOException {
+    String override = "'producer.override.%s': '%s',".formatted(name, value);
+
+    assertThat(doctor(connector(override) + " --worker " + SHIPPED_WORKER)).isEqualTo(status);
+    assertThat(output.toString()).contains(message);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "{\"topic\": \"t\"}", "connector.class=C\nkey.converter=K"})
+  void anotherFileIsNotTakenForAWorkers(String text) throws IOException {
+    assertThat(doctor(connector("") + worker(text))).isEqualTo(1);
+    assertThat(output.toString()).contains("Worker.CONF: It is not a worker's file.");
+  }
+
   @Test
   void aHugeOrDeepFileIsRefused() throws IOException {
     assertThat(doctor(config(" ".repeat(2 << 20) + "{}"))).isEqualTo(1);
@@ -203,11 +287,19 @@ class DoctorCommandTest {
     assertThat(output.toString()).contains("FAILED   plain", "FAILED   stream", "refused");
   }
 
+  @Test
+  void aMissingWorkerFileIsNamedWithTheCause() throws IOException {
+    assertThat(doctor(config("{" + FABRIC + "}") + " --worker " + folder.resolve("gone")))
+        .isEqualTo(1);
+    assertThat(output.toString()).contains("NoSuchFile", "gone", "Check the path");
+  }
+
   @ParameterizedTest
   @CsvSource({
     "--config c --to 127.0.0.1:1, neither",
     "--config c --transport fabric, neither",
-    "--from 127.0.0.1, need --to"
+    "--from 127.0.0.1, need --to",
+    "--worker w, needs --config"
   })
   void aWrongCommandLineIsExplained(String arguments, String message) {
     assertThat(doctor(arguments)).isEqualTo(2);

@@ -38,9 +38,9 @@ class JournalCommandTest {
             new JournalOptions(new JournalFolder(elsewhere), owner, Map.of("topic", "t")), 2, 8);
     journal.allocateMore();
     journal.append(
-        new JournalEntry(10, 0, OptionalLong.of(7), 5, "192.0.2.1:9", "", UTF_8.encode("hi")));
+        0, new JournalEntry(10, 0, OptionalLong.of(7), 5, "192.0.2.1:9", "", UTF_8.encode("hi")));
     journal.append(
-        new JournalEntry(11, 0, OptionalLong.empty(), 6, "adc@192.0.2.2", "", UTF_8.encode("")));
+        1, new JournalEntry(11, 0, OptionalLong.empty(), 6, "adc@192.0.2.2", "", UTF_8.encode("")));
     file = Files.copy(journal.close(), folder.resolve("copy.journal"));
   }
 

@@ -39,17 +39,17 @@ public final class RdmaSourceTask extends SourceTask {
   @Override
   public void start(Map<String, String> properties) {
     Settings settings = Settings.of(properties);
-    Warnings.in(properties).forEach(warning -> log.warn("{}", warning));
     try {
       int index = Integer.parseInt(properties.getOrDefault(INDEX, "0"));
       int count = Integer.parseInt(properties.getOrDefault(COUNT, "1"));
+      TaskProducer producer = new TaskProducer(properties, index);
+      Warnings.in(properties, producer.knownSettings()).forEach(warning -> log.warn("{}", warning));
       List<String> id = List.of(settings.connectorName(), Integer.toString(index));
       RunningTask abandoned = RUNNING.remove(id);
       if (abandoned != null) {
         abandoned.stopForSuccessor();
       }
-      RunningTask started =
-          new RunningTask(settings, index, count, context, new TaskProducer(properties, index));
+      RunningTask started = new RunningTask(settings, index, count, context, producer);
       run = started;
       RUNNING.put(id, started);
     } catch (InterruptedException e) {

@@ -137,7 +137,7 @@ final class RunningTask {
       PlainOffsets offsets = new PlainOffsets(taskIndex);
       plain =
           new PlainUnpacker(settings.plainRecords(), payloads, policy, check, offsets, setAside);
-      isolation = new SuspectIsolation(plain, tracker, setAside);
+      isolation = new SuspectIsolation(plain, tracker, setAside, maxInflight);
       streams = new StreamUnpacker(settings.streamRecords(), payloads, policy, check, metrics);
       receiver.attach(options, new TaskAttachment(store, topics, replay::isActive));
       watchdog =
@@ -154,6 +154,7 @@ final class RunningTask {
   List<SourceRecord> poll() throws InterruptedException {
     pollingThread = Thread.currentThread();
     tracker.onPoll();
+    watchdog.beforePoll();
     failIf(failure);
     failIf(watchdog.stall());
     failIf(tooManyWithheld());
@@ -164,12 +165,15 @@ final class RunningTask {
       long millis = tracker.recordsInFlight() > 0 ? BUSY_WAIT_MILLIS : IDLE_WAIT_MILLIS;
       deliveries.await(Math.min(millis, payloads.retryMillis()));
     }
-    List<SourceRecord> records = takeRecords();
+    List<SourceRecord> records = tracker.hasBacklog() ? List.of() : takeRecords();
+    deliveries.wakeIfReleased(); // A delivery that makes no record is settled at once.
     watchdog.onPolled(records);
     if (records.isEmpty()) {
       // Connect would fail the task for this right after the poll, in words that name no cause.
       failIf(tracker.recordsInFlight() > 0 ? watchdog.refusal() : null);
       checkReceiver();
+    } else {
+      emptyPollsSinceReceiverFailed = 0;
     }
     return records;
   }
@@ -226,8 +230,9 @@ final class RunningTask {
       take(deliveries, room);
     }
     PollBatch pollBatch = new PollBatch(tracker, room, maxInflightBytes - tracker.unsettledBytes());
-    if (!isolation.takesPoll(pollBatch, receiver::onPolled)) {
-      receiver.onPolled(plain.unpackInto(pollBatch) + streams.unpackInto(pollBatch));
+    if (!isolation.takesPoll(pollBatch)) {
+      plain.unpackInto(pollBatch);
+      streams.unpackInto(pollBatch);
     }
     metrics.add(Metric.RECORDS_POLLED_TOTAL, pollBatch.records().size());
     return pollBatch.records();
@@ -258,6 +263,7 @@ final class RunningTask {
   private boolean hasRoom() {
     return topics.isReady()
         && !isolation.isWaiting()
+        && !tracker.hasBacklog()
         && tracker.recordsInFlight() < maxInflight - maxInflight / 8
         && tracker.unsettledBytes() < maxInflightBytes - maxInflightBytes / 8;
   }
@@ -271,6 +277,7 @@ final class RunningTask {
   }
 
   private void onSettled() {
+    deliveries.wakeIfReleased();
     if (waitingForRoom && hasRoom()) {
       waitingForRoom = false;
       LockSupport.unpark(pollingThread);

@@ -3,6 +3,7 @@ package io.rdmakafka.connect;
 import io.rdmakafka.connect.buffer.FakeConnection;
 import io.rdmakafka.connect.buffer.PoolLayout;
 import io.rdmakafka.connect.buffer.SlotAllocator;
+import io.rdmakafka.connect.buffer.SlotPacker;
 import io.rdmakafka.connect.commit.CommitTracker;
 import io.rdmakafka.connect.commit.PendingRange;
 import io.rdmakafka.connect.commit.RepostOn;
@@ -10,7 +11,6 @@ import io.rdmakafka.connect.offset.OffsetSource;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -22,7 +22,8 @@ import java.util.Random;
  */
 final class PoolSimulation {
   private static final class Message {
-    int slot;
+    int offset;
+    int length;
     long slotHandle;
     long sequence;
     PendingRange range;
@@ -49,20 +50,23 @@ final class PoolSimulation {
         }
       };
 
+  private static final int SLOT_SIZE = 1200;
+
   private final Random random;
   private final PoolLayout layout;
   private final RepostOn mode;
   private final boolean exactlyOnce;
   private final SlotAllocator allocator;
+  private final SlotPacker packer;
   private final CommitTracker tracker;
 
   private final List<FakeConnection> connections = new ArrayList<>();
-  private final Map<Long, Message> unreleased = new HashMap<>();
+  private final List<Message> unreleased = new ArrayList<>();
   private final Queue<Message> inbox = new ArrayDeque<>();
   private final List<Message> withConnect = new ArrayList<>();
   private final List<Message> polled = new ArrayList<>();
   private final List<Message> answered = new ArrayList<>();
-  private final List<Long> releases = new ArrayList<>();
+  private final List<Message> releases = new ArrayList<>();
   private long sequence;
 
   PoolSimulation(long seed) {
@@ -72,6 +76,7 @@ final class PoolSimulation {
     mode = random.nextBoolean() ? RepostOn.RECORD_COMMIT : RepostOn.OFFSET_COMMIT;
     exactlyOnce = random.nextInt(3) == 0;
     allocator = new SlotAllocator(layout);
+    packer = new SlotPacker(allocator, SLOT_SIZE);
     tracker = new CommitTracker(mode, () -> {});
   }
 
@@ -115,10 +120,32 @@ final class PoolSimulation {
     FakeConnection connection = connections.get(random.nextInt(connections.size()));
     for (int n = 1 + random.nextInt(6); n > 0 && !connection.receiveQueue.isEmpty(); n--) {
       Message message = new Message();
-      message.slot = connection.receiveQueue.remove();
-      message.slotHandle = allocator.fill(connection, message.slot);
-      unreleased.put(message.slotHandle, message);
+      int slot = connection.receiveQueue.remove();
+      int header = random.nextInt(2) * 40;
+      message.offset = slot * SLOT_SIZE + header;
+      message.length = random.nextInt(random.nextBoolean() ? 100 : SLOT_SIZE - header + 1);
+      message.slotHandle = allocator.fill(connection, slot);
+      if (mode == RepostOn.RECORD_COMMIT) {
+        SlotPacker.Place place = packer.place(message.offset, message.length, message.slotHandle);
+        message.offset = place.offset();
+        message.slotHandle = place.slotHandle();
+      }
+      checkPlace(message);
+      unreleased.add(message);
       inbox.add(message);
+    }
+  }
+
+  private void checkPlace(Message message) {
+    int start = SlotAllocator.slotOf(message.slotHandle) * SLOT_SIZE;
+    check(
+        message.offset >= start && message.offset + message.length <= start + SLOT_SIZE,
+        "a message is within the slot that it holds");
+    for (Message other : unreleased) {
+      check(
+          other.slotHandle != message.slotHandle
+              || other.offset + other.length + SlotPacker.OVERHEAD_BYTES <= message.offset,
+          "a message is charged its overhead, and overwrites no unsettled one");
     }
   }
 
@@ -129,7 +156,7 @@ final class PoolSimulation {
     for (int n = 0; n < limit && !inbox.isEmpty(); n++) {
       Message message = inbox.remove();
       message.sequence = ++sequence;
-      message.range = new PendingRange(SOURCE, sequence, settled -> onRelease(message.slotHandle));
+      message.range = new PendingRange(SOURCE, sequence, settled -> onRelease(message));
       message.range.add(1);
       tracker.track(message.range);
       withConnect.add(message);
@@ -202,17 +229,16 @@ final class PoolSimulation {
     }
   }
 
-  private void onRelease(long slotHandle) {
+  private void onRelease(Message message) {
     check(
-        unreleased.containsKey(slotHandle) && !releases.contains(slotHandle),
-        "a slot handle is released once");
-    check(unreleased.get(slotHandle).safe, "no slot is released before its record is settled");
-    releases.add(slotHandle);
+        unreleased.contains(message) && !releases.contains(message), "a message is released once");
+    check(message.safe, "no message is released before its record is settled");
+    releases.add(message);
   }
 
   private void repost() throws IOException {
     releases.forEach(unreleased::remove);
-    releases.forEach(allocator::release);
+    releases.forEach(message -> allocator.release(message.slotHandle));
     releases.clear();
     allocator.allocate();
     if (unreleased.isEmpty()) {
@@ -225,8 +251,9 @@ final class PoolSimulation {
   }
 
   private void checkSlots() {
-    List<Integer> inUse = new ArrayList<>();
-    unreleased.values().forEach(m -> inUse.add(m.slot));
+    List<Integer> held =
+        unreleased.stream().map(m -> SlotAllocator.slotOf(m.slotHandle)).distinct().toList();
+    List<Integer> inUse = new ArrayList<>(held);
     for (FakeConnection connection : connections) {
       check(
           connection.receiveQueue.size() <= layout.maxPosted(), "a receive queue never overfills");
@@ -234,7 +261,7 @@ final class PoolSimulation {
     }
     check(inUse.stream().distinct().count() == inUse.size(), "a slot is in one place");
     check(inUse.size() + allocator.freeSlots() == layout.slots(), "no slot leaks");
-    check(inUse.size() - unreleased.size() == allocator.postedSlots(), "posted slots are counted");
+    check(inUse.size() - held.size() == allocator.postedSlots(), "posted slots are counted");
     check(
         allocator.isStarved() == connections.stream().anyMatch(c -> c.receiveQueue.isEmpty()),
         "a connection without a receive is noticed");

@@ -63,7 +63,7 @@ class PullTest {
 
   private void start(String changes) throws InterruptedException {
     String pairs =
-        "rdma.sender.kinds= rdma.max.connections=1 rdma.buffer.count=%d rdma.buffer.size=1024 rdma.journal.dir=%s rdma.pull.from=127.0.0.1:7000 rdma.pull.bytes=%d rdma.pull.address=private+0:be64 rdma.pull.key=private+8:le32 %s"
+        "rdma.sender.kinds= rdma.max.connections=1 rdma.buffer.count=%d rdma.buffer.size=256 rdma.journal.dir=%s rdma.pull.from=127.0.0.1:7000 rdma.pull.bytes=%d rdma.pull.address=private+0:be64 rdma.pull.key=private+8:le32 %s"
             .formatted(SLOTS, journals, FRAME, changes);
     options = new Settings(RdmaSourceConnectorTest.config(pairs)).receiver(0, 1);
     receiver = Receiver.open(options, new InetSocketAddress(FakeWorker.LOOPBACK, 7471), network);
@@ -225,6 +225,16 @@ class PullTest {
     return Thread.getAllStackTraces().values().stream()
         .flatMap(Arrays::stream)
         .anyMatch(frame -> frame.getMethodName().equals("finishPulls"));
+  }
+
+  @Test
+  void shortFramesShareSlots() throws Exception {
+    produce(100);
+    start("rdma.buffer.size=1024");
+
+    int fitting = 4 * (SLOTS - 1) + 1;
+    expect(fitting);
+    holdsForATick(() -> device.reads().size() == fitting);
   }
 
   @Test

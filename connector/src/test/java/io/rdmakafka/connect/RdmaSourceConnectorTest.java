@@ -316,6 +316,7 @@ class RdmaSourceConnectorTest {
     "payload.on.error=dead-letter payload.dead.letter.topic=d transforms=x, also get dead letters",
     "UC_RING rdma.ring.checksum=none rdma.sequence.field=immediate[31:8], a mix of two",
     "producer.override.acks=1, acks=1",
+    "producer.override.enable.idempotence=false, If the worker",
     "producer.override.max.in.flight.requests.per.connection=5, enable.idempotence"
   })
   void warnsOfSettingsThatCanLoseOrReorder(String pairs, String warning) {

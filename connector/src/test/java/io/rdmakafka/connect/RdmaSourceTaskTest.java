@@ -20,6 +20,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.source.SourceRecord;
@@ -105,6 +106,36 @@ class RdmaSourceTaskTest {
     task.commitRecord(first.get(2), WRITTEN);
 
     assertThat(poll(1).get(0).value()).isEqualTo(new byte[] {3});
+    assertThat(task.poll()).isNull();
+  }
+
+  /** Each slot takes a first message of one byte, and three more with their overhead. */
+  @Test
+  void shortMessagesShareSlotsUntilThePoolsBytesAreUsed() throws Exception {
+    task.start(config("rdma.buffer.count=3 rdma.buffer.size=1000 rdma.max.connections=1"));
+    send(20);
+    // The last slot keeps its one message: no receive is left for a second.
+    List<SourceRecord> records = poll(9);
+    assertThat(task.poll()).isNull();
+    records.subList(0, 3).forEach(record -> task.commitRecord(record, WRITTEN));
+    assertThat(task.poll()).isNull();
+
+    task.commitRecord(records.get(3), WRITTEN);
+    records.addAll(poll(4));
+
+    assertThat(task.poll()).isNull();
+    assertThat(records.stream().map(record -> (int) ((byte[]) record.value())[0]))
+        .containsExactlyElementsOf(IntStream.range(0, 13).boxed().toList());
+  }
+
+  @Test
+  void withOffsetCommitEachMessageKeepsItsOwnSlot() throws Exception {
+    task.start(
+        config(
+            "rdma.buffer.count=3 rdma.buffer.size=1000 rdma.max.connections=1"
+                + " rdma.repost.on=offset-commit"));
+    send(20);
+    poll(3);
     assertThat(task.poll()).isNull();
   }
 

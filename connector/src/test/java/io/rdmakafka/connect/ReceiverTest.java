@@ -160,7 +160,13 @@ class ReceiverTest {
 
     network.failListener(ADDRESS);
 
-    assertThat(await().until(receiver::failure, failure -> failure != null))
-        .hasMessageContaining("DEVICE_FAILED");
+    // A task asks at any moment, and must not fail while the last messages are being handed over.
+    while (receiver.failure() == null && !Thread.currentThread().isInterrupted()) {
+      Thread.onSpinWait();
+    }
+    assertThat(Thread.getAllStackTraces().keySet())
+        .extracting(Thread::getName)
+        .doesNotContain("rdma-receiver-" + ADDRESS.getPort());
+    assertThat(receiver.failure()).hasMessageContaining("DEVICE_FAILED");
   }
 }

@@ -34,6 +34,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.management.JMException;
 import javax.management.MBeanServer;
@@ -149,13 +150,31 @@ class RestartTest {
   }
 
   @Test
+  void messagesThatShareSlotsAreReplayedWholeAndWithoutTheSettledOnes() throws Exception {
+    worker.start("");
+    connect();
+    List<String> texts = IntStream.range(0, 12).mapToObj(i -> i + "x".repeat(37 * i)).toList();
+    send(texts.toArray(String[]::new));
+    List<SourceRecord> records = worker.poll(12);
+    assertThat(texts(records)).isEqualTo(texts);
+    IntStream.range(0, 12).filter(i -> i % 3 == 0).forEach(i -> worker.commit(records.get(i)));
+
+    worker.start("");
+
+    assertThat(texts(worker.poll(8)))
+        .isEqualTo(IntStream.range(0, 12).filter(i -> i % 3 != 0).mapToObj(texts::get).toList());
+    assertThat(worker.pollsNothing()).isTrue();
+  }
+
+  @Test
   void anAbandonedTaskCanFreeNothingThatItsSuccessorHolds() throws Exception {
-    worker.start(HOLD + "rdma.buffer.count=2");
+    String twoMessages = HOLD + "rdma.buffer.count=2 rdma.buffer.size=64";
+    worker.start(twoMessages);
     connect();
     send("a", "b");
     List<SourceRecord> old = worker.poll(2);
 
-    RdmaSourceTask abandoned = worker.startBesideTheLast(HOLD + "rdma.buffer.count=2");
+    RdmaSourceTask abandoned = worker.startBesideTheLast(twoMessages);
     sender.send(new byte[] {'c'}, 0, 1);
     sender.push();
     List<SourceRecord> again = worker.poll(2);

@@ -57,8 +57,44 @@ class TaskMetricsTest {
   }
 
   @Test
+  void aSharedBufferCountsOnceAndAsFilledWhileOneOfItsMessagesWaitsForAPoll() throws Exception {
+    String config = "rdma.buffer.count=4 rdma.max.connections=1 rdma.hold.ms=60000";
+    worker.start(config);
+    try (PlainSender sender = worker.plainSender()) {
+      send(sender, 2, 10);
+      sender.flush();
+      worker.poll(2);
+      awaitMetrics("buffers-filled=0 buffers-awaiting-commit=1");
+
+      send(sender, 1, 10);
+      sender.flush();
+      awaitMetrics("buffers-filled=1 buffers-awaiting-commit=0");
+      worker.poll(1);
+      awaitMetrics("buffers-filled=0 buffers-awaiting-commit=1");
+
+      worker.start(config + " rdma.hold.ms=0");
+      awaitMetrics("buffers-filled=1 buffers-awaiting-commit=0");
+      worker.write(3);
+      awaitMetrics("buffers-filled=0 buffers-awaiting-commit=0");
+    }
+  }
+
+  @Test
+  void aLargePoolOfEmptyMessagesCannotFillTheHeap() throws Exception {
+    worker.start(
+        "rdma.buffer.count=1200 rdma.buffer.size=69632 rdma.max.connections=1"
+            + " rdma.journal.dir=none");
+    try (PlainSender sender = worker.plainSender()) {
+      // The first 250,000 fill 916 buffers, and each later one keeps its own.
+      send(sender, 250_400, 0);
+
+      awaitMetrics("buffers-filled=1200 messages-received-total=250284");
+    }
+  }
+
+  @Test
   void buffersAreFollowedThroughTheirStates() throws Exception {
-    worker.start("rdma.buffer.count=4 rdma.max.connections=1");
+    worker.start("rdma.buffer.count=4 rdma.buffer.size=64 rdma.max.connections=1");
     awaitMetrics("buffers-free=4 buffers-posted=0 connections=0");
 
     try (PlainSender sender = worker.plainSender()) {

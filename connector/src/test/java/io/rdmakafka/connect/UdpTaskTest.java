@@ -177,7 +177,7 @@ class UdpTaskTest {
     int kept = (int) (100 - (lost() - lostBefore));
     sendNumbers(LOCAL, IntStream.of(-1));
 
-    assertThat(kept).isBetween(1, 16);
+    assertThat(kept).isBetween(1, 4 * 16);
     assertThat(writeNumbers(kept + 1))
         .isEqualTo(IntStream.concat(IntStream.range(0, kept), IntStream.of(-1)).boxed().toList());
   }

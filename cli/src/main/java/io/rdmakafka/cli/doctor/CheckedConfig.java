@@ -4,6 +4,7 @@ import io.rdmakafka.connect.config.Definition;
 import io.rdmakafka.connect.config.Settings;
 import io.rdmakafka.connect.config.Validation;
 import io.rdmakafka.connect.config.Warnings;
+import io.rdmakafka.connect.producer.ProducerSettings;
 import io.rdmakafka.transport.TransportKind;
 import java.util.List;
 import java.util.Map;
@@ -36,13 +37,14 @@ record CheckedConfig(Settings settings, int tasks, List<String> warnings, boolea
   }
 
   /** Throws a {@code ConfigException} for what would keep the connector from starting. */
-  static CheckedConfig of(Map<String, String> properties) {
+  static CheckedConfig of(Map<String, String> properties, ProducerSettings producer) {
     int tasks =
         (Integer)
             ConfigDef.parseType(TASKS, properties.getOrDefault(TASKS, "1"), ConfigDef.Type.INT);
     ConfigDef.Range.atLeast(1).ensureValid(TASKS, tasks);
     Settings settings = Settings.of(properties);
     settings.payload().reader(); // Reads the schema files, as only a task otherwise does.
-    return new CheckedConfig(settings, settings.usefulTasks(tasks), Warnings.in(properties), true);
+    return new CheckedConfig(
+        settings, settings.usefulTasks(tasks), Warnings.in(properties, producer), true);
   }
 }

@@ -19,7 +19,7 @@ import org.apache.kafka.common.utils.Utils;
 
 /**
  * A connector's file: JSON in either form that Connect's REST interface takes, or the properties
- * that a standalone worker takes.
+ * that a standalone worker takes. The file of its worker has the second form.
  */
 final class ConnectorFile {
   private static final int MOST_BYTES = 1 << 20;
@@ -40,28 +40,57 @@ final class ConnectorFile {
   /** Throws a {@link ConfigException} that explains what is wrong with the file. */
   static Map<String, String> read(Path file) {
     try {
-      boolean isProperties = file.toString().toLowerCase(Locale.ROOT).endsWith(".properties");
-      return isProperties ? readProperties(file) : readJson(file);
+      return isProperties(file) ? readProperties(file) : readJson(file);
     } catch (IOException e) {
-      throw new ConfigException("Cannot read it: " + e.getMessage() + ".");
+      throw unreadable(e);
     }
   }
 
-  private static Map<String, String> readProperties(Path file) throws IOException {
-    if (Files.size(file) > MOST_BYTES) {
-      throw new ConfigException("It is over 1 MiB, which is too much for a connector's config.");
-    }
+  /** The same for a worker's file, whatever its name. */
+  static Map<String, String> readWorker(Path file) {
     Map<String, String> settings;
     try {
-      settings = Utils.propsToStringMap(Utils.loadProps(file.toString()));
+      settings = load(file);
+    } catch (IOException e) {
+      throw unreadable(e);
+    }
+    if (settings.containsKey("connector.class")
+        || !(settings.containsKey("bootstrap.servers") || settings.containsKey("key.converter"))) {
+      throw new ConfigException(
+          "It is not a worker's file. Give the .properties file that has bootstrap.servers, saved"
+              + " as ASCII.");
+    }
+    return settings;
+  }
+
+  private static ConfigException unreadable(IOException cause) {
+    return new ConfigException(
+        "Cannot read it: " + cause + ". Check the path and its permissions.");
+  }
+
+  static boolean isProperties(Path file) {
+    return file.toString().toLowerCase(Locale.ROOT).endsWith(".properties");
+  }
+
+  /** Reads it as Kafka does. */
+  private static Map<String, String> load(Path file) throws IOException {
+    if (Files.size(file) > MOST_BYTES) {
+      throw new ConfigException("It is over 1 MiB, which is too much for a config.");
+    }
+    try {
+      return Utils.propsToStringMap(Utils.loadProps(file.toString()));
     } catch (IllegalArgumentException e) {
       throw new ConfigException(
           "A \\u in it is not followed by four hexadecimal digits. Write a backslash as two.");
     }
+  }
+
+  private static Map<String, String> readProperties(Path file) throws IOException {
+    Map<String, String> settings = load(file);
     if (settings.getOrDefault("name", "").isBlank()) {
       throw new ConfigException(
-          "A connector's file needs a line name=NAME, and the worker's own is not checked. If it"
-              + " has that line, save it as ASCII, without a byte order mark.");
+          "A connector's file needs a line name=NAME, and the worker's own goes after --worker. If"
+              + " it has that line, save it as ASCII, without a byte order mark.");
     }
     settings.forEach(
         (name, value) -> {

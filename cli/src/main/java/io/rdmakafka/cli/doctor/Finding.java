@@ -7,11 +7,18 @@ import java.util.List;
  *
  * @param subject the card, file or address that it is about, or empty
  * @param message for people; unless all is well, it has the cause and the fix
+ * @param lines what follows the message, to be copied into a file
  */
-public record Finding(Check check, Status status, String subject, String message) {
+public record Finding(
+    Check check, Status status, String subject, String message, List<String> lines) {
+  public Finding(Check check, Status status, String subject, String message) {
+    this(check, status, subject, message, List.of());
+  }
+
   /** What was checked. */
   public enum Check {
     CONFIG,
+    PRODUCER,
     LIBRARIES,
     DEVICE,
     MTU,
@@ -62,6 +69,6 @@ public record Finding(Check check, Status status, String subject, String message
 
   /** For a failure in something that the connector can do without. */
   public Finding softened() {
-    return isFailure() ? warning(check, subject, message) : this;
+    return isFailure() ? new Finding(check, Status.WARNING, subject, message, lines) : this;
   }
 }

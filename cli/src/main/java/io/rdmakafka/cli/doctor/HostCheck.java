@@ -4,6 +4,7 @@ import io.rdmakafka.cli.doctor.Finding.Check;
 import io.rdmakafka.connect.config.SocketQueue;
 import io.rdmakafka.connect.device.EndpointSpec;
 import io.rdmakafka.connect.preflight.Preflight;
+import io.rdmakafka.connect.producer.ProducerSettings;
 import io.rdmakafka.transport.Addresses;
 import io.rdmakafka.transport.Transport;
 import io.rdmakafka.transport.TransportException;
@@ -21,6 +22,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
 
 /** Tells whether a connector can run on this host, by doing what its tasks would. */
 public final class HostCheck {
@@ -46,9 +48,18 @@ public final class HostCheck {
     new HostCheck(CheckedConfig.ofDefaults(transport), report).run();
   }
 
-  public static void check(Path config, Consumer<Finding> report)
+  public static void check(Path config, @Nullable Path worker, Consumer<Finding> report)
       throws IOException, InterruptedException {
+    Map<String, String> workerSettings;
+    try {
+      workerSettings = worker == null ? null : ConnectorFile.readWorker(worker);
+    } catch (KafkaException e) {
+      report.accept(
+          Finding.failure(Check.CONFIG, String.valueOf(worker), String.valueOf(e.getMessage())));
+      return;
+    }
     String file = config.toString();
+    ProducerSettings producer;
     CheckedConfig checked;
     try {
       Map<String, String> properties = ConnectorFile.read(config);
@@ -57,13 +68,18 @@ public final class HostCheck {
       if (!problems.isEmpty()) {
         return;
       }
-      checked = CheckedConfig.of(properties);
+      producer =
+          workerSettings == null
+              ? ProducerSettings.of(properties)
+              : ProducerSettings.of(properties, workerSettings);
+      checked = CheckedConfig.of(properties, producer);
     } catch (KafkaException e) {
       report.accept(Finding.failure(Check.CONFIG, file, String.valueOf(e.getMessage())));
       return;
     }
     report.accept(Finding.ok(Check.CONFIG, file, "The connector's own settings are valid."));
     checked.warnings().forEach(risk -> report.accept(Finding.warning(Check.CONFIG, file, risk)));
+    report.accept(ProducerCheck.check(producer, !ConnectorFile.isProperties(config)));
     new HostCheck(checked, report).run();
   }
 

@@ -14,7 +14,7 @@ public class FramedReader implements RecordReader {
   /** Of a delimiter, and so of any record's framing. */
   public static final int MAX_FRAMING_BYTES = 16;
 
-  private static final int CHUNK_BYTES = 64 * 1024;
+  private static final int CHUNK_BYTES = 256 * 1024;
 
   private final Splitter splitter;
   private final String label;

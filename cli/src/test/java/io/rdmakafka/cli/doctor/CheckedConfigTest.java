@@ -2,9 +2,11 @@ package io.rdmakafka.cli.doctor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rdmakafka.connect.producer.ProducerSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -18,6 +20,7 @@ class CheckedConfigTest {
 
     Path file = Files.writeString(folder.resolve("c.json"), json);
 
-    assertThat(CheckedConfig.of(ConnectorFile.read(file)).tasks()).isEqualTo(1);
+    assertThat(CheckedConfig.of(ConnectorFile.read(file), ProducerSettings.of(Map.of())).tasks())
+        .isEqualTo(1);
   }
 }

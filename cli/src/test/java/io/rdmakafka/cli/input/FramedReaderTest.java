@@ -37,6 +37,9 @@ class FramedReaderTest {
     assertRoundTrips(
         LINES, line -> line + (random.nextBoolean() ? "\n" : "\r\n"), 0, 4, 65_536, 100_000);
     assertThat(pipe.read(LINES, "a\n\nb\r")).containsExactly("a", "", "b\r");
+    String longerThanAChunk = "x".repeat(600_000);
+    assertThat(pipe.read(LINES, "a\n" + longerThanAChunk + "\nb"))
+        .containsExactly("a", longerThanAChunk, "b");
   }
 
   @Test

@@ -3,11 +3,10 @@ package io.rdmakafka.connect.buffer;
 import io.rdmakafka.connect.metrics.Metric;
 import io.rdmakafka.connect.metrics.MetricRegistry;
 import io.rdmakafka.connect.metrics.UnchangedTimer;
-import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Tells operators where the buffers are. All but {@link #onPolled} is for the receiver thread. */
+/** Tells operators where the buffers are. Only the receiver thread calls it. */
 public final class PoolMonitor {
   private static final Logger log = LoggerFactory.getLogger(PoolMonitor.class);
 
@@ -16,23 +15,13 @@ public final class PoolMonitor {
   private final MetricRegistry metrics;
   private final BackpressureDetector backPressure = new BackpressureDetector(System.nanoTime());
   private final UnchangedTimer withoutRelease = new UnchangedTimer();
-  private final AtomicLong polled = new AtomicLong();
+
   private long released;
 
   public PoolMonitor(SlotAllocator allocator, MetricRegistry metrics) {
     this.allocator = allocator;
     this.slots = allocator.layout().slots();
     this.metrics = metrics;
-  }
-
-  /** So many more deliveries have become records. */
-  public void onPolled(int deliveries) {
-    polled.addAndGet(deliveries);
-  }
-
-  /** All that was polled and is unsettled waits for a poll again. */
-  public void onRequeued() {
-    polled.set(released);
   }
 
   public void onReleased() {
@@ -43,10 +32,9 @@ public final class PoolMonitor {
     backPressure.observe(System.nanoTime(), outOfBuffers);
   }
 
-  public void tick(long nowMillis) {
+  public void tick(long nowMillis, int awaitingCommit) {
     int held = slots - allocator.freeSlots() - allocator.postedSlots();
-    // A delivery without records is released before its poll is counted.
-    long awaitingCommit = Math.max(0, Math.min(held, polled.get() - released));
+
     metrics.set(Metric.BUFFERS_FREE, allocator.freeSlots());
     metrics.set(Metric.BUFFERS_POSTED, allocator.postedSlots());
     metrics.set(Metric.BUFFERS_FILLED, held - awaitingCommit);

@@ -38,6 +38,7 @@ public final class SlotAllocator {
 
   private int surplusPosted;
   private int posted;
+  private long filledSoFar;
 
   /** The connections that have nothing posted. */
   private int starved;
@@ -90,6 +91,7 @@ public final class SlotAllocator {
   public long fill(SlotClient client, int slot) {
     long slotHandle = slots.fill(slot, client);
     updateCounts(client, -1, 0);
+    filledSoFar++;
     if (!client.active) {
       client.active = true;
       active.add(client);
@@ -97,7 +99,16 @@ public final class SlotAllocator {
     return slotHandle;
   }
 
-  /** Frees a settled slot. A slot handle that was released before does nothing. */
+  SlotClient holderOf(long slotHandle) {
+    return slots.holderOf(slotHandle);
+  }
+
+  /** Has a slot wait for one more release. Returns false if it has been freed meanwhile. */
+  boolean share(long slotHandle) {
+    return slots.share(slotHandle);
+  }
+
+  /** Frees a slot when its last message is settled. After that, its handle does nothing. */
   public void release(long slotHandle) {
     SlotClient holder = slots.release(slotHandle);
     if (holder != null && holder.admitted) {
@@ -160,6 +171,10 @@ public final class SlotAllocator {
 
   public int freeSlots() {
     return slots.freeCount();
+  }
+
+  public long filledSoFar() {
+    return filledSoFar;
   }
 
   public int postedSlots() {

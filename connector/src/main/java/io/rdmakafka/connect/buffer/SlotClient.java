@@ -2,7 +2,7 @@ package io.rdmakafka.connect.buffer;
 
 import io.rdmakafka.transport.TransportException;
 
-/** A connection, as the {@link SlotAllocator} sees it. Only the allocator uses the fields. */
+/** A connection, as the {@link SlotAllocator} and the {@link SlotPacker} see it. */
 public abstract class SlotClient {
   int posted;
 
@@ -21,6 +21,10 @@ public abstract class SlotClient {
   boolean active;
   boolean belowReserve;
   boolean wantsMore;
+
+  // The slot that has its latest message, and the bytes that are left behind that.
+  long packingHandle;
+  int packingRoom;
 
   /**
    * One that cannot be slowed is always given all that it may have, since a burst will not wait.

@@ -1,6 +1,7 @@
 package io.rdmakafka.connect.buffer;
 
 import java.util.Arrays;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The state and holder of every slot. A slot handle names one use of a slot, by its generation. */
@@ -8,13 +9,14 @@ final class SlotTable {
   private enum State {
     FREE,
     POSTED,
-    /** Filled, or awaiting commit, until its handle is released. */
+    /** Filled, or awaiting commit, until each message in it has released its handle. */
     DELIVERED
   }
 
   private final State[] states;
   private final @Nullable SlotClient[] holders;
   private final int[] generations;
+  private final int[] messages;
   // A stack, so that a quiet task reuses slots that are still in the processor's cache.
   private final int[] free;
   private int freeCount;
@@ -23,6 +25,7 @@ final class SlotTable {
     states = new State[slots];
     holders = new SlotClient[slots];
     generations = new int[slots];
+    messages = new int[slots];
     free = new int[slots];
     Arrays.fill(states, State.FREE);
     Arrays.setAll(free, i -> slots - 1 - i);
@@ -46,15 +49,25 @@ final class SlotTable {
       throw new IllegalStateException("Slot " + slot + " was filled but not posted there.");
     }
     states[slot] = State.DELIVERED;
+    messages[slot] = 1;
     return (long) generations[slot] << 32 | slot;
   }
 
-  /**
-   * Frees a slot handle's slot and returns who held it, or null if the slot handle was used before.
-   */
+  SlotClient holderOf(long slotHandle) {
+    return Objects.requireNonNull(holders[(int) slotHandle]);
+  }
+
+  /** Counts one more message in a slot, unless that has been freed since the handle was made. */
+  boolean share(long slotHandle) {
+    boolean held = isHeld(slotHandle);
+    messages[(int) slotHandle] += held ? 1 : 0;
+    return held;
+  }
+
+  /** Returns who held the slot if that was its last message, and it is now free. */
   @Nullable SlotClient release(long slotHandle) {
     int slot = (int) slotHandle;
-    if (states[slot] != State.DELIVERED || generations[slot] != (int) (slotHandle >>> 32)) {
+    if (!isHeld(slotHandle) || --messages[slot] > 0) {
       return null;
     }
     SlotClient holder = holders[slot];
@@ -68,6 +81,11 @@ final class SlotTable {
         makeFree(slot);
       }
     }
+  }
+
+  private boolean isHeld(long slotHandle) {
+    int slot = (int) slotHandle;
+    return states[slot] == State.DELIVERED && generations[slot] == (int) (slotHandle >>> 32);
   }
 
   private boolean isPostedBy(int slot, SlotClient client) {

@@ -28,6 +28,7 @@ public final class CommitTracker {
    */
   private final Map<Map<String, ?>, Queue<PendingRange>> inFlight = new HashMap<>();
 
+  private final ProducerBacklog backlog = new ProducerBacklog();
   private long tracked;
   private int recordsInFlight;
   private long unsettledBytes;
@@ -36,14 +37,19 @@ public final class CommitTracker {
   private long withheldRecords;
   private long withheldBytes;
 
-  /** The listener hears whenever fewer records are unsettled than before. */
+  /** The listener hears when records may have settled, outside of this tracker's lock. */
   public CommitTracker(RepostOn repostOn, Runnable onSettled) {
     this.repostOn = repostOn;
     this.onSettled = onSettled;
   }
 
   /** Call on entering {@code poll()}. */
-  public synchronized void onPoll() {
+  public void onPoll() {
+    confirmDrops();
+    onSettled.run();
+  }
+
+  private synchronized void confirmDrops() {
     for (PendingRange range : withDrops) {
       range.dropsConfirmed = true;
       review(range);
@@ -67,10 +73,17 @@ public final class CommitTracker {
   }
 
   /** Call from {@code commitRecord()}. A record that has no metadata was not written. */
-  public synchronized void onCallback(PendingRange range, long sequence, boolean written) {
+  public void onCallback(PendingRange range, long sequence, boolean written) {
+    if (answer(range, sequence, written)) {
+      onSettled.run();
+    }
+  }
+
+  /** Tells whether the range is settled by now. */
+  private synchronized boolean answer(PendingRange range, long sequence, boolean written) {
     long bit = range.bitOf(sequence);
     if ((range.answered & bit) != 0) {
-      return;
+      return false;
     }
     range.answered |= bit;
     range.written |= written ? bit : 0;
@@ -83,6 +96,7 @@ public final class CommitTracker {
     } else if (last) {
       review(range);
     }
+    return range.settled;
   }
 
   /**
@@ -100,7 +114,12 @@ public final class CommitTracker {
   }
 
   /** Call with what Connect's store holds for some partitions. */
-  public synchronized void onOffsetsStored(Map<Map<String, ?>, Map<String, ?>> offsets) {
+  public void onOffsetsStored(Map<Map<String, ?>, Map<String, ?>> offsets) {
+    reviewStored(offsets);
+    onSettled.run();
+  }
+
+  private synchronized void reviewStored(Map<Map<String, ?>, Map<String, ?>> offsets) {
     for (PendingRange range : open()) {
       Map<String, ?> offset = offsets.get(range.source.partition());
       if (offset != null) {
@@ -113,6 +132,12 @@ public final class CommitTracker {
   /** Counts the unsettled records, and the settled ones behind them in their source partitions. */
   public synchronized int recordsInFlight() {
     return recordsInFlight;
+  }
+
+  /** Tells whether the producer has enough to do, so that more records would only wait. */
+  public synchronized boolean hasBacklog() {
+    return backlog.holdsPollsBack(
+        System.nanoTime(), tracked - recordsInFlight, recordsInFlight, unsettledBytes);
   }
 
   /** Counts all records so far. */
@@ -169,7 +194,6 @@ public final class CommitTracker {
     }
     range.settle();
     forgetSettledHead(range.source.partition());
-    onSettled.run();
   }
 
   private void forgetSettledHead(Map<String, ?> partition) {

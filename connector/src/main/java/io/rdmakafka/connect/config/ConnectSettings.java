@@ -1,5 +1,6 @@
 package io.rdmakafka.connect.config;
 
+import io.rdmakafka.connect.producer.ProducerSettings;
 import io.rdmakafka.connect.record.ConverterInput;
 import java.util.Arrays;
 import java.util.List;
@@ -14,7 +15,7 @@ import java.util.stream.Stream;
  * malformed one counts as absent here. What only the worker's file sets cannot be seen.
  */
 record ConnectSettings(Map<String, String> properties) {
-  static final String PRODUCER = "producer.override.";
+  static final String PRODUCER = ProducerSettings.IN_CONNECTOR;
   static final String VALUE_CONVERTER = "value.converter";
 
   /** Empty if absent. */

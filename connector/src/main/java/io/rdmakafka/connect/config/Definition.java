@@ -230,7 +230,7 @@ public final class Definition {
     define(BUFFER_COUNT, "Buffers", HIGH, integer(512, 1, 1 << 18))
         .doc(
             """
-            The receive buffers of one task, and so the most messages that can wait for Kafka. \
+            The receive buffers of one task. Together they hold all that waits for Kafka. \
             On `verbs` they are pinned in memory. A task's pool must stay below 2 GiB.\
             """);
     define(BUFFER_SIZE, "Buffer size", HIGH, integer(68 * 1024, 1))
@@ -242,9 +242,9 @@ public final class Definition {
     define(REPOST_ON, "Repost on", MEDIUM, oneOf(RepostOn.RECORD_COMMIT))
         .doc(
             """
-            When a buffer goes back to the card. `record-commit`: once the broker has its record. \
-            `offset-commit`: once Connect has also stored the record's offset, which moves at most one \
-            pool in each `offset.flush.interval.ms` of the worker.\
+            When a message gives up its room in the pool. `record-commit`: once the broker has its record. \
+            `offset-commit`: once Connect has also stored the record's offset. Each message then keeps a \
+            whole buffer, and at most one pool of them moves in each `offset.flush.interval.ms` of the worker.\
             """);
     define(MAX_CONNECTIONS, "Connections", MEDIUM, integer(null, 1, 32768))
         .doc(

@@ -83,7 +83,10 @@ public final class Settings {
             Duration.ofNanos(Math.round(values.getDouble(Definition.RNR_DELAY_MS) * 1e6)),
             values.getInt(Definition.TRAFFIC_CLASS)),
         new ReceiverOptions.Memory(
-            new PoolLayout(bufferCount(), maxConnections()), bufferSize(), readBufferBytes()),
+            new PoolLayout(bufferCount(), maxConnections()),
+            bufferSize(),
+            readBufferBytes(),
+            repostOn() == RepostOn.RECORD_COMMIT),
         new AccessRules(allowedSenders(), takes(SenderKind.PLAIN), takes(SenderKind.STREAM)),
         new ConnectionOptions(
             keepalive,

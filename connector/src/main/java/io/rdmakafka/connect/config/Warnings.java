@@ -2,10 +2,14 @@ package io.rdmakafka.connect.config;
 
 import static io.rdmakafka.connect.config.ConnectSettings.PRODUCER;
 import static io.rdmakafka.connect.config.ConnectSettings.VALUE_CONVERTER;
+import static io.rdmakafka.connect.producer.ProducerSettings.ACKS;
+import static io.rdmakafka.connect.producer.ProducerSettings.IDEMPOTENCE;
+import static io.rdmakafka.connect.producer.ProducerSettings.IN_FLIGHT;
 
 import io.rdmakafka.connect.device.EndpointSpec;
 import io.rdmakafka.connect.device.format.Checksum;
 import io.rdmakafka.connect.payload.Unwrapper;
+import io.rdmakafka.connect.producer.ProducerSettings;
 import io.rdmakafka.connect.producer.RdmaProducerInterceptor;
 import io.rdmakafka.connect.record.ErrorPolicy;
 import io.rdmakafka.connect.record.OnError;
@@ -25,14 +29,19 @@ import org.apache.kafka.connect.data.Schema;
 public final class Warnings {
   private Warnings() {}
 
+  /** Where nothing is known of the worker. */
   public static List<String> in(Map<String, String> properties) {
+    return in(properties, ProducerSettings.of(properties));
+  }
+
+  public static List<String> in(Map<String, String> properties, ProducerSettings producer) {
     ConnectSettings connect = new ConnectSettings(properties);
     List<String> warnings = new ArrayList<>();
     Refusals.check(
         properties,
         (name, problem) ->
             warnings.add("This config would be refused if submitted now. " + problem));
-    if (!hasInterceptor(connect)) {
+    if (!hasInterceptor(producer)) {
       warnings.add(
           "The task cannot read its topics' limits, so one record that a topic refuses fails it for all senders. Add %s if the worker allows overrides."
               .formatted(RdmaProducerInterceptor.CONFIG_LINE));
@@ -42,17 +51,12 @@ public final class Warnings {
           "With errors.tolerance=all, Connect skips records that it cannot write, also during a"
               + " Kafka outage, and their buffers are reused. Set it to none to lose nothing.");
     }
-    if (connect.number(PRODUCER + "acks").isPresent()) {
+    if (producer.number(ACKS).isPresent()) {
       warnings.add(
-          "With %sacks=%s, a buffer is reused before its record is replicated. Set it to all to lose nothing."
-              .formatted(PRODUCER, connect.text(PRODUCER + "acks")));
+          "With %s, a buffer is reused before its record is replicated. Set it to all to lose nothing."
+              .formatted(producer.line(ACKS)));
     }
-    if (connect.number(PRODUCER + "max.in.flight.requests.per.connection").orElse(1) > 1
-        && !connect.text(PRODUCER + "enable.idempotence").equals("true")) {
-      warnings.add(
-          "With several requests in flight, a retry can reorder records. Set %senable.idempotence=true."
-              .formatted(PRODUCER));
-    }
+    addForOrder(producer, warnings);
     Settings settings = new Settings(properties);
     addForPayloads(settings.payload(), connect, warnings);
     addForDevices(settings, warnings);
@@ -64,8 +68,27 @@ public final class Warnings {
     return warnings;
   }
 
-  private static boolean hasInterceptor(ConnectSettings connect) {
-    return Arrays.stream(connect.stripped(PRODUCER + "interceptor.classes").split(","))
+  /** The connector's config and the worker's file can each give one half of the risk. */
+  private static void addForOrder(ProducerSettings producer, List<String> warnings) {
+    boolean several = producer.number(IN_FLIGHT).orElse(1) > 1;
+    boolean notIdempotent = producer.text(IDEMPOTENCE).equals("false");
+    String when;
+    if (several && notIdempotent) {
+      when = "With several requests in flight";
+    } else if (several && producer.text(IDEMPOTENCE).isEmpty()) {
+      when = "Unless the worker's file makes the producer idempotent";
+    } else if (notIdempotent && producer.text(IN_FLIGHT).isEmpty()) {
+      when = "If the worker's file allows several requests in flight, as the shipped ones do";
+    } else {
+      return;
+    }
+    warnings.add(
+        "%s, a retry can reorder records. Set %s=true, or %s=1."
+            .formatted(when, PRODUCER + IDEMPOTENCE, PRODUCER + IN_FLIGHT));
+  }
+
+  private static boolean hasInterceptor(ProducerSettings producer) {
+    return Arrays.stream(producer.stripped("interceptor.classes").split(","))
         .anyMatch(name -> RdmaProducerInterceptor.CONFIG_LINE.endsWith("=" + name.strip()));
   }
 

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param immediate unsigned, and of up to 64 bits
  * @param receivedMicros when its batch was drained, since 1970
  * @param slotHandle what frees its slot, or for one that is replayed, its place in the journal
+ * @param indexInSlot how many messages were put into that slot before it
  * @param batch for a stream, which records the bytes encode. No bytes means one that was too large
  *     to read.
  * @param sequence a plain message's number, which a replay keeps
@@ -32,6 +33,7 @@ public record Delivery(
     Origin origin,
     long receivedMicros,
     long slotHandle,
+    int indexInSlot,
     @Nullable StreamBatch batch,
     long sequence,
     boolean isSuspect) {
@@ -46,6 +48,16 @@ public record Delivery(
     return region != null
         ? region.lend(offset + from, length - from, borrower)
         : borrower.use(Objects.requireNonNull(replayed).payload().slice(from, length - from));
+  }
+
+  /** Copies all of its bytes. */
+  public byte[] read() {
+    if (region != null) {
+      return region.read(offset, length);
+    }
+    byte[] bytes = new byte[length];
+    Objects.requireNonNull(replayed).payload().get(0, bytes);
+    return bytes;
   }
 
   /** Names the payload that begins at this byte, alike in every replay. */
@@ -70,6 +82,7 @@ public record Delivery(
         origin,
         receivedMicros,
         slotHandle,
+        indexInSlot,
         batch,
         sequence,
         suspect);

@@ -1,5 +1,7 @@
 package io.rdmakafka.connect.delivery;
 
+import io.rdmakafka.connect.buffer.BufferPool;
+import io.rdmakafka.connect.buffer.SlotPacker;
 import io.rdmakafka.connect.metrics.Metric;
 import io.rdmakafka.connect.metrics.MetricRegistry;
 import io.rdmakafka.protocol.receiving.StreamBatch;
@@ -21,10 +23,16 @@ import org.jspecify.annotations.Nullable;
  * from any thread back. The pool bounds their number.
  */
 public final class DeliveryQueue implements DeliverySource {
+  /** Each takes heap, which a large pool of short messages would otherwise fill. */
+  private static final int MOST_PACKED_MESSAGES = 250_000;
+
   private final MetricRegistry metrics;
   private final Runnable wakeReceiver;
 
   // The receiver thread's own.
+  private final BufferPool pool;
+  private final SlotPacker packer;
+  private boolean packing;
   private final UnsettledDeliveries unsettled;
   private final List<Delivery> batch = new ArrayList<>();
 
@@ -42,9 +50,15 @@ public final class DeliveryQueue implements DeliverySource {
   private final Object releaseLock = new Object();
   private List<Delivery> released = new ArrayList<>();
   private boolean wakeOnRelease;
+  private volatile boolean wakeIsDue;
 
   public DeliveryQueue(
-      UnsettledDeliveries unsettled, MetricRegistry metrics, Runnable wakeReceiver) {
+      BufferPool pool,
+      UnsettledDeliveries unsettled,
+      MetricRegistry metrics,
+      Runnable wakeReceiver) {
+    this.pool = pool;
+    packer = new SlotPacker(pool.allocator(), pool.slotSize());
     this.unsettled = unsettled;
     this.metrics = metrics;
     this.wakeReceiver = wakeReceiver;
@@ -52,11 +66,35 @@ public final class DeliveryQueue implements DeliverySource {
 
   // On the way out.
 
+  /** Says whether a plain message may leave its slot for another, before it is settled. */
+  public void setPacking(boolean packing) {
+    this.packing = packing;
+  }
+
   /**
-   * Adds to the batch that the next {@link #publish} passes on. All of it shares one time. A plain
-   * message is in the journal when this returns.
+   * Adds a plain message, from this place in the pool, to the batch that the next {@link #publish}
+   * passes on. It is in the journal when this returns.
    */
-  public void add(
+  public void addPlain(
+      int offset, int length, OptionalLong immediate, Origin origin, long slotHandle) {
+    SlotPacker.Place place =
+        packing && unsettled.size() < MOST_PACKED_MESSAGES
+            ? packer.place(offset, length, slotHandle)
+            : new SlotPacker.Place(offset, slotHandle);
+    if (place.offset() != offset) {
+      pool.region().copy(offset, place.offset(), length);
+    }
+    add(pool.region(), place.offset(), length, immediate, origin, place.slotHandle(), null);
+  }
+
+  /** Adds a stream's frame, or the large record that it announced, to that batch. */
+  public void addFrame(
+      Region region, int offset, int length, Origin origin, long slotHandle, StreamBatch records) {
+    add(region, offset, length, OptionalLong.empty(), origin, slotHandle, records);
+  }
+
+  /** All of a batch shares one time. */
+  private void add(
       Region region,
       int offset,
       int length,
@@ -77,6 +115,7 @@ public final class DeliveryQueue implements DeliverySource {
             origin,
             batchMicros,
             slotHandle,
+            unsettled.nextIndexIn(slotHandle),
             records,
             nextSequence++,
             false);
@@ -119,6 +158,16 @@ public final class DeliveryQueue implements DeliverySource {
     }
   }
 
+  @Override
+  public void onPolled(Delivery delivery) {
+    unsettled.onPolled(delivery);
+  }
+
+  /** Only the receiver thread may ask. */
+  public int slotsAwaitingCommit() {
+    return unsettled.slotsAwaitingCommit();
+  }
+
   public synchronized boolean isEmpty() {
     return published.isEmpty();
   }
@@ -135,19 +184,25 @@ public final class DeliveryQueue implements DeliverySource {
 
   // On the way back.
 
-  /** Lets a delivery's slot be reposted. */
+  /** Lets a delivery's slot be reposted. Call {@link #wakeIfReleased} afterwards. */
   @Override
   public void release(Delivery delivery) {
     // The wall clock can be set back.
     metrics.commitLatency.record(
         Math.max(0, System.currentTimeMillis() - delivery.receivedMicros() / 1000));
-    boolean wake;
     synchronized (releaseLock) {
       released.add(delivery);
-      wake = wakeOnRelease;
-      wakeOnRelease = false;
+      if (wakeOnRelease) {
+        wakeOnRelease = false;
+        wakeIsDue = true;
+      }
     }
-    if (wake) {
+  }
+
+  /** Wakes the receiver if it waits for a release. That is a system call, so hold no lock. */
+  public void wakeIfReleased() {
+    if (wakeIsDue) {
+      wakeIsDue = false;
       wakeReceiver.run();
     }
   }

@@ -10,6 +10,9 @@ public interface DeliverySource {
   /** Passes on the oldest deliveries, until either limit is reached. */
   void take(Consumer<Delivery> taker, int maxCount, long maxBytes);
 
+  /** The task's thread calls this with one whose last record it has made. */
+  default void onPolled(Delivery delivery) {}
+
   /** Any thread calls this with one that is settled. A second or a late call does nothing. */
   void release(Delivery delivery);
 }

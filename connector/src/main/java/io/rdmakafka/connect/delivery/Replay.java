@@ -156,6 +156,7 @@ public final class Replay implements DeliverySource {
           Origin.parse(entry.connection()),
           entry.receivedMicros(),
           place.position(),
+          0,
           null,
           entry.sequence(),
           place.suspect());

@@ -201,7 +201,7 @@ public abstract class DeviceEndpoint extends SlotClient {
       sender.sequence().see(number);
     }
     log.delivered();
-    deliveries.add(pool.region(), offset, length, immediate, sender.origin(), slotHandle, null);
+    deliveries.addPlain(offset, length, immediate, sender.origin(), slotHandle);
   }
 
   /** Counts a message that has filled a slot but is not delivered, and frees the slot. */

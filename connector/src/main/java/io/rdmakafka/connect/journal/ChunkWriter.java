@@ -1,12 +1,11 @@
 package io.rdmakafka.connect.journal;
 
 import java.nio.ByteBuffer;
-import java.util.stream.IntStream;
 
 /**
- * Packs entries into chunks, each of which can hold the largest, and reuses a chunk when all of its
- * entries are settled. A chunk in use has an unsettled message, and that holds a slot. So with a
- * chunk for each slot of the pool there is always room, in whatever order messages settle.
+ * Writes the messages of each slot of the pool into the chunk of the same number, one behind the
+ * other, and begins a chunk anew when all of its entries are settled. A chunk holds whatever a slot
+ * can, so there is always room, in whatever order messages settle.
  *
  * <p>After a crash at any write, a reader finds every appended entry whole. For one thread.
  */
@@ -16,11 +15,7 @@ final class ChunkWriter {
   private final EntryFormat format = new EntryFormat();
   private final int[] unsettled;
 
-  // A stack, so that a quiet task reuses chunks that are still in the processor's cache.
-  private final int[] free;
-  private int freeCount;
-  private int current;
-  private int end;
+  private final int[] ends;
   private int entries;
 
   /** Takes chunks that are all zero. */
@@ -28,8 +23,7 @@ final class ChunkWriter {
     this.storage = storage;
     this.chunkBytes = chunkBytes;
     unsettled = new int[chunks];
-    free = IntStream.range(0, chunks).map(i -> chunks - 1 - i).toArray();
-    freeCount = chunks - 1;
+    ends = new int[chunks];
   }
 
   static long chunkBytesFor(int largestMessage) {
@@ -38,32 +32,27 @@ final class ChunkWriter {
   }
 
   /** Returns the handle of the entry. */
-  long append(JournalEntry entry) {
+  long append(int chunk, JournalEntry entry) {
     ByteBuffer head = format.headOf(entry);
-    int size = (int) EntryFormat.padded(head.limit() + entry.payload().limit());
-    if (unsettled[current] == 0) {
-      end = 0;
-    } else if (size > chunkBytes - end) {
-      current = free[--freeCount];
-      end = 0;
+    int at = unsettled[chunk] == 0 ? 0 : ends[chunk];
+    long end = at + EntryFormat.padded((long) head.limit() + entry.payload().limit());
+    if (end > chunkBytes) {
+      throw new IllegalStateException("A slot holds more than its chunk of the journal can.");
     }
-    int at = end;
-    end += size;
-
+    ends[chunk] = (int) end;
     // A reader stops at END, so it sees neither half of this entry nor old bytes behind it.
     if (at == 0) {
-      storage.writeState(current, at, EntryFormat.END);
+      storage.writeState(chunk, at, EntryFormat.END);
     }
-    storage.write(current, at + EntryFormat.STATE_BYTES, head.position(EntryFormat.STATE_BYTES));
-    storage.write(current, at + head.limit(), entry.payload());
+    storage.write(chunk, at + EntryFormat.STATE_BYTES, head.position(EntryFormat.STATE_BYTES));
+    storage.write(chunk, at + head.limit(), entry.payload());
     if (end < chunkBytes) {
-      storage.writeState(current, end, EntryFormat.END);
+      storage.writeState(chunk, (int) end, EntryFormat.END);
     }
-    storage.writeState(current, at, EntryFormat.PENDING);
-
-    unsettled[current]++;
+    storage.writeState(chunk, at, EntryFormat.PENDING);
+    unsettled[chunk]++;
     entries++;
-    return (long) current << 32 | at;
+    return (long) chunk << 32 | at;
   }
 
   void suspect(long handle) {
@@ -75,9 +64,7 @@ final class ChunkWriter {
     int chunk = (int) (handle >>> 32);
     storage.writeState(chunk, (int) handle, EntryFormat.SETTLED);
     entries--;
-    if (--unsettled[chunk] == 0 && chunk != current) {
-      free[freeCount++] = chunk;
-    }
+    unsettled[chunk]--;
   }
 
   int unsettledEntries() {

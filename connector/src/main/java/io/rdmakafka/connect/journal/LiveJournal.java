@@ -86,9 +86,9 @@ public final class LiveJournal {
     return writer != null;
   }
 
-  /** Returns the entry's handle. The journal must be on. */
-  public long append(JournalEntry entry) {
-    return Objects.requireNonNull(writer).append(entry);
+  /** Takes a message that is in this slot, and returns its handle. The journal must be on. */
+  public long append(int slot, JournalEntry entry) {
+    return Objects.requireNonNull(writer).append(slot, entry);
   }
 
   /** Has the next replay try this message alone. */

@@ -113,14 +113,7 @@ public interface Splitter {
 
   /** Lines end in LF or CRLF. */
   static Splitter lines() {
-    return (bytes, from, searched) -> {
-      for (int at = searched, stop = bytes.limit(); at < stop; at++) {
-        if (bytes.get(at) == '\n') {
-          return new Piece(from, at > from && bytes.get(at - 1) == '\r' ? at - 1 : at, at + 1);
-        }
-      }
-      return null;
-    };
+    return new LineSplitter();
   }
 
   private static PayloadException cutOff(ByteBuffer message, int at, String needed) {

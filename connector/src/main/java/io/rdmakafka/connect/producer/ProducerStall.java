@@ -14,10 +14,10 @@ final class ProducerStall {
   }
 
   /**
-   * How things stand at one tick.
+   * How things stand at one tick. Records flow while it is taken, so its parts differ in age.
    *
    * @param oldestUnanswered the number of the oldest record that has had no callback, among all
-   *     {@code polled}, or {@code polled} itself if there is none
+   *     {@code polled}, or at least {@code polled} if there is none
    * @param topicDeleted whether one of the task's topics is known to be deleted
    * @param awaitsMetadata whether the task's thread waits in the producer for a topic's metadata
    */
@@ -54,7 +54,8 @@ final class ProducerStall {
     previous = now;
     // Splitting that gets somewhere ends with single records, after at most two splits for each.
     long usefulSplits = 2 * (now.polled - now.oldestUnanswered);
-    if (now.splits - splitsBeforeOldest > Math.min(FEWEST_SPLITS + usefulSplits, MOST_SPLITS)) {
+    if (stuck
+        && now.splits - splitsBeforeOldest > Math.min(FEWEST_SPLITS + usefulSplits, MOST_SPLITS)) {
       return Verdict.SPLITS_FOR_EVER;
     }
     return ticksWithoutTopic >= TICKS_WITHOUT_TOPIC ? Verdict.TOPIC_IS_MISSING : Verdict.NONE;

@@ -30,6 +30,7 @@ public final class ProducerWatchdog implements AutoCloseable {
   private final Supplier<Set<String>> deletedTopics;
   private final boolean toleratesErrors;
   private final ProducerStall stall = new ProducerStall();
+  private final TuningCheck tuning;
   private final ScheduledExecutorService timer;
   private volatile @Nullable Thread taskThread;
 
@@ -55,6 +56,7 @@ public final class ProducerWatchdog implements AutoCloseable {
           "The task cannot find its producer, so it would not notice one that is stuck. Leave"
               + " producer.client.id out of the worker's file, and keep its JMX reporter.");
     }
+    tuning = new TuningCheck(producer, tracker);
     timer =
         Executors.newSingleThreadScheduledExecutor(
             body -> {
@@ -63,6 +65,13 @@ public final class ProducerWatchdog implements AutoCloseable {
               return thread;
             });
     timer.scheduleWithFixedDelay(this::tick, TICK_MILLIS, TICK_MILLIS, TimeUnit.MILLISECONDS);
+  }
+
+  /** The task's thread calls this as a poll begins, when the producer has just got records. */
+  public void beforePoll() {
+    if (!beingSent.isEmpty()) {
+      tuning.sample();
+    }
   }
 
   /** The task's thread calls this with what each poll returns. */
@@ -102,6 +111,8 @@ public final class ProducerWatchdog implements AutoCloseable {
     if (thread == null) {
       return;
     }
+    // With exactly-once, the producer is empty whenever a poll begins.
+    tuning.sample();
     List<String> calls = callsInProducer(thread);
     if (failure == null) {
       verdict =

@@ -20,11 +20,11 @@ import org.jspecify.annotations.Nullable;
  * Any thread may call it.
  */
 public final class TaskProducer {
-  private static final String OVERRIDE = "producer.override.";
   private static final String CLIENT_ID = "client.id";
 
   private final MBeanServer server = ManagementFactory.getPlatformMBeanServer();
   private final @Nullable RdmaProducerInterceptor interceptor;
+  private final ProducerSettings knownSettings;
   private final @Nullable ObjectName metrics;
   private final @Nullable ObjectName errorMetrics;
 
@@ -33,21 +33,22 @@ public final class TaskProducer {
 
   /** Takes the connector's config. Call it in the task's {@code start()}. */
   public TaskProducer(Map<String, String> properties, int taskIndex) {
-    String chosenId = properties.get(OVERRIDE + CLIENT_ID);
+    ProducerSettings own = ProducerSettings.of(properties);
+    String chosenId = own.overrides().get(CLIENT_ID);
     String clientId =
         Objects.requireNonNullElse(
             chosenId, "connector-producer-" + properties.get("name") + "-" + taskIndex);
     Map<String, String> known = new HashMap<>(Map.of(CLIENT_ID, clientId));
     // Other connectors may have the same id, but not all the same settings. Connect replaces two.
-    properties.forEach(
-        (name, value) -> {
-          if (chosenId != null
-              && name.startsWith(OVERRIDE)
-              && !name.matches(".*(transactional.id|enable.idempotence)")) {
-            known.put(name.substring(OVERRIDE.length()), value);
-          }
-        });
+    own.overrides()
+        .forEach(
+            (name, value) -> {
+              if (chosenId != null && !name.matches("transactional.id|enable.idempotence")) {
+                known.put(name, value);
+              }
+            });
     interceptor = RdmaProducerInterceptor.claim(known);
+    knownSettings = interceptor == null ? own : own.completedBy(interceptor.settings());
     metrics = find("producer-metrics", Map.of("client-id", clientId));
     errorMetrics =
         find(
@@ -59,6 +60,15 @@ public final class TaskProducer {
   /** Null without the interceptor. */
   public @Nullable Map<String, Object> settings() {
     return interceptor == null ? null : interceptor.settings();
+  }
+
+  /** Without the interceptor, only those that the connector's config sets. */
+  public ProducerSettings knownSettings() {
+    return knownSettings;
+  }
+
+  boolean hasOwnMetrics() {
+    return hasMetrics() && hasOwnId;
   }
 
   boolean hasMetrics() {
@@ -99,6 +109,19 @@ public final class TaskProducer {
 
   long responses() {
     return count(metrics, "response-total");
+  }
+
+  /** What its batches take of buffer.memory. 0 while a thread waits, which holds a part too. */
+  long bytesInUse() {
+    long total = count(metrics, "buffer-total-bytes");
+    long available =
+        count(metrics, "waiting-threads") > 0 ? 0 : count(metrics, "buffer-available-bytes");
+    return available == 0 ? 0 : total - available;
+  }
+
+  /** The largest batch, or record before compression, of the last half minute or more. */
+  long largestSent() {
+    return Math.max(count(metrics, "batch-size-max"), count(metrics, "record-size-max"));
   }
 
   private long count(@Nullable ObjectName bean, String attribute) {

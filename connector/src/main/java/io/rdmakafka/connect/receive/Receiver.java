@@ -64,7 +64,7 @@ public final class Receiver implements AutoCloseable {
     openedWith = options;
     BufferPool pool = listener.pool();
     unsettled = new UnsettledDeliveries(options.memory().pool().slots(), newJournal(options));
-    deliveries = new DeliveryQueue(unsettled, metrics, this::wakeUp);
+    deliveries = new DeliveryQueue(pool, unsettled, metrics, this::wakeUp);
     JournalGate journal = new JournalGate(unsettled);
     devices =
         new DeviceEndpoints(
@@ -135,6 +135,7 @@ public final class Receiver implements AutoCloseable {
         unsettled.moveTo(moved);
       }
       options = next;
+      deliveries.setPacking(next.memory().packs());
       replaceEndpoints(secretIsNew);
       dispatcher.attach(
           task,
@@ -245,19 +246,14 @@ public final class Receiver implements AutoCloseable {
     return deliveries;
   }
 
-  /** Notes that so many more deliveries have become records. */
-  public void onPolled(int count) {
-    loop.monitor.onPolled(count);
-  }
-
   public void wakeUp() {
     listener.transport().wakeUp();
   }
 
-  /** Why the receiver has ended by itself, or null while it runs. */
+  /** Why the receiver has ended by itself, or null while it may still hand over messages. */
   public @Nullable ConnectException failure() {
     Throwable cause = loop.fault();
-    if (cause == null) {
+    if (cause == null || loop.hasThread()) {
       return null;
     }
     return cause instanceof IOException

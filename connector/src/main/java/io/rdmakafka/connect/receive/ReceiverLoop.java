@@ -48,8 +48,8 @@ final class ReceiverLoop {
   private final DeviceEndpoints devices;
   private final EventDispatcher dispatcher;
   private final MetricRegistry metrics;
-  final PoolMonitor monitor;
-  private @Nullable Thread thread;
+  private final PoolMonitor monitor;
+  private volatile @Nullable Thread thread;
   private volatile boolean running;
   private volatile boolean hasSenders;
 
@@ -78,25 +78,33 @@ final class ReceiverLoop {
   void start(Runnable commands) {
     Map<String, String> logContext = MDC.getCopyOfContextMap();
     running = true;
-    thread = new Thread(() -> run(logContext, commands), "rdma-receiver-" + port);
-    thread.setDaemon(true);
-    thread.start();
+    Thread next = new Thread(() -> run(logContext, commands), "rdma-receiver-" + port);
+    next.setDaemon(true);
+    thread = next;
+    next.start();
   }
 
   /** Ends the thread. The caller may then touch all that was the thread's. */
   void stop() {
     running = false;
     transport.wakeUp();
-    if (thread != null && !join(thread)) {
+    Thread ending = thread;
+    if (ending != null && !join(ending)) {
       onFault(new IllegalStateException("Its thread does not end."));
       transport.close(); // The thread's next call then throws.
-      join(thread);
+      join(ending);
     }
     thread = null;
   }
 
   @Nullable Throwable fault() {
     return fault;
+  }
+
+  /** After a fault, the thread still hands over what was received. Any thread may ask. */
+  boolean hasThread() {
+    Thread current = thread;
+    return current != null && current.isAlive();
   }
 
   /** Tells whether a plain sender or a device was connected a moment ago. Any thread may ask. */
@@ -168,21 +176,20 @@ final class ReceiverLoop {
   /** Turns without posting anything. Tells whether the condition came to hold in time. */
   boolean drainUntil(BooleanSupplier condition, Duration limit) throws TransportException {
     long start = System.nanoTime();
-    while (!condition.getAsBoolean()) {
-      if (System.nanoTime() - start >= limit.toNanos()) {
-        return false;
-      } else if (turn(false) == 0) {
+    // The last turn begins after the limit, so that a pause of this JVM is not held against a peer.
+    for (boolean late = false; !late && !condition.getAsBoolean(); ) {
+      late = System.nanoTime() - start >= limit.toNanos();
+      if (turn(false) == 0) {
         transport.await(Duration.ofMillis(10));
       }
     }
-    return true;
+    return condition.getAsBoolean();
   }
 
   /** Frees what is settled, and leaves the other plain messages to the next task. */
   void requeue(boolean suspects) {
     deliveries.takeBack(this::free);
     deliveries.requeue(suspects, this::free);
-    monitor.onRequeued();
   }
 
   /** Gives free slots to the connections and the devices. */
@@ -216,16 +223,19 @@ final class ReceiverLoop {
       // Taken before the drain, so that a long pause of this JVM is not held against a peer.
       long now = System.nanoTime();
       commands.run();
+      long filledBefore = allocator.filledSoFar();
       int work = turn(true);
       boolean admitting = dispatcher.admit();
       if (now - lastTick >= TICK.toNanos()) {
         lastTick = now;
         dispatcher.tick(now / 1_000_000);
-        monitor.tick(now / 1_000_000);
+        monitor.tick(now / 1_000_000, deliveries.slotsAwaitingCommit());
         metrics.set(Metric.CONNECTIONS, dispatcher.connectionCount());
         noteSenders();
       }
-      if (work < DRAIN_BATCH && !admitting) {
+      // A sender that has used half of its receives would run out of them during a pause.
+      boolean pressed = allocator.filledSoFar() - filledBefore > allocator.maxPosted() / 2;
+      if (work < DRAIN_BATCH && !pressed && !admitting) {
         rest(work > 0);
       }
     }

@@ -34,6 +34,10 @@ public record ReceiverOptions(
       Duration rnrDelay,
       int trafficClass) {}
 
-  /** The pool, and the memory into which streams' large records are read. */
-  public record Memory(PoolLayout pool, int bufferSize, int readBufferBytes) {}
+  /**
+   * The pool, and the memory into which streams' large records are read.
+   *
+   * @param packs whether short plain messages share slots, so that their own are reposted at once
+   */
+  public record Memory(PoolLayout pool, int bufferSize, int readBufferBytes, boolean packs) {}
 }

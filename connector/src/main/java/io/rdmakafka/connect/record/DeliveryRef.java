@@ -32,7 +32,12 @@ public final class DeliveryRef implements Consumer<PendingRange> {
     release();
   }
 
-  /** The unpacker calls this too, when it has made the last record. */
+  /** The unpacker has made the last record, and lets go of it. */
+  void onPolled() {
+    source.onPolled(delivery);
+    release();
+  }
+
   void release() {
     if (references.decrementAndGet() == 0) {
       source.release(delivery);

@@ -61,23 +61,36 @@ public final class PlainUnpacker extends Unpacker {
     awaitedTopic = null;
     waits = false;
     Delivery delivery = ref.delivery();
-    if (delivery.length() > 0 || options.splitter().equals(Splitter.NONE)) {
-      consumed = delivery.lend(0, bytes -> unpack(ref, bytes, pollBatch));
+    RangeWriter out = new RangeWriter(pollBatch, ref, offsets, sequence, ref);
+    if (options.splitter().equals(Splitter.NONE)) {
+      takeWhole(delivery, out);
+      consumed = waits ? 0 : delivery.length();
+    } else if (delivery.length() > 0) {
+      consumed = delivery.lend(0, bytes -> split(delivery, bytes, pollBatch, out));
     }
+    sequence = out.end();
     boolean finished = consumed == delivery.length() && !waits;
     consumed = finished ? 0 : consumed;
     return finished;
   }
 
+  /** Needs no view of the slot, which would cost a short message more heap than its record. */
+  private void takeWhole(Delivery delivery, RangeWriter out) {
+    try {
+      addRecords(delivery, delivery.read(), 0, out);
+    } catch (PayloadException e) {
+      Splitter.Piece whole = new Splitter.Piece(0, delivery.length(), delivery.length());
+      onBad(e, new Bad(delivery, ByteBuffer.wrap(delivery.read()), 0, whole), out);
+    }
+  }
+
   /** Returns how far it has come. */
-  private int unpack(DeliveryRef ref, ByteBuffer message, PollBatch pollBatch) {
-    RangeWriter out = new RangeWriter(pollBatch, ref, offsets, sequence, ref);
+  private int split(Delivery delivery, ByteBuffer message, PollBatch pollBatch, RangeWriter out) {
     int position = consumed;
     do {
-      int next = takePayload(ref.delivery(), message, position, out);
+      int next = takePayload(delivery, message, position, out);
       position = waits ? position : next;
     } while (position < message.limit() && !pollBatch.isFull() && !waits);
-    sequence = out.end();
     return position;
   }
 
@@ -97,7 +110,17 @@ public final class PlainUnpacker extends Unpacker {
       onBad(e, new Bad(delivery, message, from, rest), out);
       return message.limit();
     }
-    byte[] payload = copy(message, piece.start(), piece.end());
+    try {
+      addRecords(delivery, copy(message, piece.start(), piece.end()), from, out);
+    } catch (PayloadException e) {
+      onBad(e, new Bad(delivery, message, from, piece), out);
+    }
+    return piece.next();
+  }
+
+  /** Adds none if the payload has to wait. */
+  private void addRecords(Delivery delivery, byte[] payload, int from, RangeWriter out)
+      throws PayloadException {
     String topic = options.topics().topicOf(delivery);
     try {
       List<DecodedPayload> parts =
@@ -108,16 +131,18 @@ public final class PlainUnpacker extends Unpacker {
               parts,
               topicCheck,
               (content, part, range) -> record(content, topic, delivery, from, part, range));
-      if (objection != null && !mustAwait(topic)) {
+      if (objection != null && topicCheck.foundUnusable()) {
+        waits = true;
+        awaitedTopic = topic;
+      } else if (objection != null) {
         throw new PayloadException(objection);
       }
     } catch (NotReadyException e) {
       waits = true;
     } catch (PayloadException e) {
       out.chargeDiscarded(payloads.heapBytes());
-      onBad(e, new Bad(delivery, message, from, piece), out);
+      throw e;
     }
-    return piece.next();
   }
 
   private void onBad(PayloadException cause, Bad bad, RangeWriter out) {

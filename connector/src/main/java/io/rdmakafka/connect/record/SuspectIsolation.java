@@ -2,12 +2,12 @@ package io.rdmakafka.connect.record;
 
 import io.rdmakafka.connect.commit.CommitTracker;
 import io.rdmakafka.connect.delivery.Delivery;
+import io.rdmakafka.connect.delivery.DeliverySource;
 import io.rdmakafka.connect.journal.JournalEntry;
 import io.rdmakafka.connect.journal.JournalException;
 import io.rdmakafka.connect.journal.SetAside;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -15,7 +15,10 @@ import org.slf4j.LoggerFactory;
 /**
  * Finds the plain message that makes a task fail. Connect does not say which record a transform or
  * the broker has refused, and that message would fail every replay. So each suspect is polled while
- * no other record is in flight. The task's lock guards it.
+ * no other record is in flight.
+ *
+ * <p>If more were in flight than could be marked as suspects, those behind them go in groups, so
+ * that the next failure marks the right ones. The task's lock guards it.
  */
 public final class SuspectIsolation {
   private static final Logger log = LoggerFactory.getLogger(SuspectIsolation.class);
@@ -23,10 +26,15 @@ public final class SuspectIsolation {
   private final Unpacker plain;
   private final CommitTracker tracker;
   private final SetAside setAside;
+  private final int mostInFlight;
+  private int suspectsTried;
+  private int leftInGroups;
   private @Nullable DeliveryRef alone;
   private volatile boolean awaitsAnswers;
 
-  public SuspectIsolation(Unpacker plain, CommitTracker tracker, SetAside setAside) {
+  public SuspectIsolation(
+      Unpacker plain, CommitTracker tracker, SetAside setAside, int mostInFlight) {
+    this.mostInFlight = mostInFlight;
     this.plain = plain;
     this.tracker = tracker;
     this.setAside = setAside;
@@ -38,24 +46,32 @@ public final class SuspectIsolation {
   }
 
   /**
-   * Adds a suspect's records if it is its turn, and tells the listener if it finishes one in a
-   * slot.
+   * Adds a suspect's records if it is its turn.
    *
    * @return true if the poll must have no other records
    */
-  public boolean takesPoll(PollBatch pollBatch, IntConsumer onFinished) {
+  public boolean takesPoll(PollBatch pollBatch) {
     DeliveryRef next = plain.peek();
     boolean nextIsSuspect = next != null && next.delivery().isSuspect();
     boolean goesOn = alone != null && alone.equals(next);
-    awaitsAnswers = !goesOn && (alone != null || nextIsSuspect) && tracker.hasUnanswered();
+
+    boolean nextIsGrouped = leftInGroups > 0 && next != null && !nextIsSuspect;
+    awaitsAnswers =
+        !goesOn && (alone != null || nextIsSuspect || nextIsGrouped) && tracker.hasUnanswered();
     if (awaitsAnswers) {
       return true;
     }
     alone = nextIsSuspect ? next : null;
-    if (!nextIsSuspect || pollBatch.isFull()) {
+    if (nextIsGrouped) {
+      leftInGroups -= plain.unpackInto(pollBatch, DeliverySource.MAX_SUSPECTS);
+      return !pollBatch.records().isEmpty() || plain.hasWork();
+    } else if (!nextIsSuspect || pollBatch.isFull()) {
       return nextIsSuspect;
     }
-    onFinished.accept(plain.unpackFirst(pollBatch));
+    if (!goesOn && ++suspectsTried == DeliverySource.MAX_SUSPECTS) {
+      leftInGroups = mostInFlight;
+    }
+    plain.unpackFirst(pollBatch);
     if (pollBatch.records().isEmpty() && !plain.hasWork() && !tracker.hasUnanswered()) {
       alone = null; // It waits for its topic, and streams need not.
     }
@@ -73,9 +89,7 @@ public final class SuspectIsolation {
       return false;
     }
     Delivery delivery = culprit.delivery();
-    ByteBuffer bytes = ByteBuffer.allocate(delivery.length());
-    delivery.lend(0, bytes::put);
-    JournalEntry entry = delivery.entryOf(bytes, 0, reason);
+    JournalEntry entry = delivery.entryOf(ByteBuffer.wrap(delivery.read()), 0, reason);
     try {
       if (setAside.hasFolder()) {
         setAside.keep(entry);

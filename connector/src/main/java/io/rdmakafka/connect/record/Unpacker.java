@@ -34,18 +34,24 @@ public abstract class Unpacker {
     return !queue.isEmpty() && !waiting;
   }
 
-  /** Goes as far as the next suspect. Returns how many deliveries in slots it has finished. */
-  public int unpackInto(PollBatch pollBatch) {
-    int finished = 0;
+  /** Goes as far as the next suspect. */
+  public void unpackInto(PollBatch pollBatch) {
+    unpackInto(pollBatch, Integer.MAX_VALUE);
+  }
+
+  /** The same for at most so many deliveries. Returns how many it has finished. */
+  int unpackInto(PollBatch pollBatch, int most) {
+    int before = size();
     waiting = false;
     for (DeliveryRef next;
         !waiting
+            && before - size() < most
             && !pollBatch.isFull()
             && (next = peek()) != null
             && !next.delivery().isSuspect(); ) {
-      finished += unpackFirst(pollBatch);
+      unpackFirst(pollBatch);
     }
-    return finished;
+    return before - size();
   }
 
   @Nullable DeliveryRef peek() {
@@ -53,14 +59,11 @@ public abstract class Unpacker {
   }
 
   /** As {@link #unpackInto}, for the first delivery alone. */
-  int unpackFirst(PollBatch pollBatch) {
+  void unpackFirst(PollBatch pollBatch) {
     boolean finished = unpack(queue.element(), pollBatch);
     waiting = !finished && !pollBatch.isFull();
-    if (!finished) {
-      return 0;
+    if (finished) {
+      queue.remove().onPolled();
     }
-    DeliveryRef ref = queue.remove();
-    ref.release();
-    return ref.delivery().replayed() == null ? 1 : 0;
   }
 }

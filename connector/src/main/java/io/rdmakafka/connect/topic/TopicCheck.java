@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 public final class TopicCheck {
   private final TopicMonitor monitor;
   private final @Nullable RecordSizer sizer;
+  private boolean foundUnusable;
 
   /** The sizer is null where a transform may change a record's key and size. */
   public TopicCheck(TopicMonitor monitor, @Nullable RecordSizer sizer) {
@@ -38,11 +39,17 @@ public final class TopicCheck {
     return objection == null ? null : objection.intern();
   }
 
+  /** Tells whether the latest objection was to any record. The topic may have changed since. */
+  public boolean foundUnusable() {
+    return foundUnusable;
+  }
+
   private @Nullable String objectionByLatestLimits(SourceRecord record, long valueBytes) {
     TopicLimits limits = monitor.limitsOf(record.topic());
     if (limits == null) {
       return null;
     }
+    foundUnusable = limits.unusable() != null;
     String objection = limits.objectionToPartition(record.kafkaPartition());
     if (objection == null && sizer != null) {
       long size = sizer.sizeOf(record, valueBytes);

@@ -2,6 +2,7 @@ package io.rdmakafka.connect.journal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rdmakafka.connect.buffer.SlotPacker;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -23,7 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Crashes the journal at every write of seeded runs, and in the middle of each, and reads it. */
 class JournalCrashTest {
   private static final int SLOTS = 4;
-  private static final int SLOT_SIZE = 300;
+  private static final int SLOT_SIZE = 1000;
   private static final int CHUNK_BYTES = (int) ChunkWriter.chunkBytesFor(SLOT_SIZE);
 
   @TempDir Path folder;
@@ -36,7 +37,9 @@ class JournalCrashTest {
     final SortedMap<Long, JournalEntry> unsettled = new TreeMap<>();
     final Map<Long, Long> handles = new HashMap<>();
     final Set<Long> suspects = new HashSet<>();
+    final int[] room = new int[SLOTS];
     int crashes;
+    int shared;
 
     Run(long seed) throws IOException {
       random = new Random(seed);
@@ -49,9 +52,14 @@ class JournalCrashTest {
 
     void step(long sequence) {
       List<Long> open = List.copyOf(unsettled.keySet());
-      if (open.size() < SLOTS && (open.isEmpty() || random.nextInt(5) < 3)) {
-        JournalEntry entry = entry(sequence);
-        handles.put(sequence, writer.append(entry));
+      int slot = random.nextInt(SLOTS);
+      boolean held = open.stream().anyMatch(each -> handles.get(each) >>> 32 == slot);
+      int most = held ? room[slot] - SlotPacker.OVERHEAD_BYTES : SLOT_SIZE;
+      if (most >= 0 && (open.isEmpty() || random.nextInt(5) < 3)) {
+        JournalEntry entry = entry(sequence, most);
+        room[slot] = most - entry.payload().limit();
+        shared += held ? 1 : 0;
+        handles.put(sequence, writer.append(slot, entry));
         unsettled.put(sequence, entry);
       } else {
         long chosen = open.get(random.nextInt(open.size()));
@@ -67,9 +75,9 @@ class JournalCrashTest {
     }
 
     /** Some payloads are themselves valid entries, which a reader must never take for one. */
-    JournalEntry entry(long sequence) {
-      byte[] payload =
-          new byte[random.nextBoolean() ? random.nextInt(SLOT_SIZE + 1) : 8 * random.nextInt(4)];
+    JournalEntry entry(long sequence, int most) {
+      int[] lengths = {most, random.nextInt(most + 1), Math.min(most, random.nextInt(32))};
+      byte[] payload = new byte[lengths[random.nextInt(lengths.length)]];
       random.nextBytes(payload);
       byte[] decoy = new JournalAppender().encode(Journals.entry(-1, ""));
       for (int at = 0;
@@ -136,6 +144,7 @@ class JournalCrashTest {
         run.step(sequence);
       }
       assertThat(run.writer.unsettledEntries()).isEqualTo(run.unsettled.size());
+      assertThat(run.shared).isPositive();
       crashes += run.crashes;
     }
     assertThat(crashes).isGreaterThan(5_000);

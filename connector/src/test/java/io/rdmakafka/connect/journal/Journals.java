@@ -40,7 +40,7 @@ final class Journals {
     LiveJournal journal = new LiveJournal(options, 4, 64);
     journal.allocateMore();
     for (int i = 0; i < payloads.length; i++) {
-      journal.append(entry(i, payloads[i]));
+      journal.append(i % 4, entry(i, payloads[i]));
     }
     return journal.close();
   }

@@ -42,6 +42,12 @@ class ProducerStallTest {
   }
 
   @Test
+  void recordsThatAreAnsweredWhileASampleIsTakenAreNoLoop() {
+    assertThat(after(1, tick -> new Sample(1000, 5000, 0, tick, false, false)))
+        .isEqualTo(Verdict.NONE);
+  }
+
+  @Test
   void aDeletedTopicMattersOnlyWhileARecordIsStuck() {
     assertThat(after(20, tick -> new Sample(tick + 1, 0, 0, tick, true, false)))
         .isEqualTo(Verdict.TOPIC_IS_MISSING);

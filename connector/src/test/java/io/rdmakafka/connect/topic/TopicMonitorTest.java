@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.kafka.common.errors.SaslAuthenticationException;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.connect.source.SourceRecord;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -66,6 +67,21 @@ class TopicMonitorTest implements TopicLimitsSource {
 
     assertThat(monitor.isReady()).isTrue();
     assertThat(monitor.limitsOf("t")).isNull();
+  }
+
+  @Test
+  void anObjectionToAMissingTopicIsKnownAsSuchOnceTheTopicIsThere() {
+    TopicCheck check = new TopicCheck(monitor, null);
+    answer(() -> MISSING);
+    assertThat(check.objectionTo(new SourceRecord(null, null, "t", null, null), 0))
+        .isEqualTo("It is missing.");
+
+    answer(() -> PRESENT);
+    assertThat(check.foundUnusable()).isTrue();
+
+    assertThat(check.objectionTo(new SourceRecord(null, null, "t", 1, null, null), 0))
+        .contains("no partition 1");
+    assertThat(check.foundUnusable()).isFalse();
   }
 
   @Test

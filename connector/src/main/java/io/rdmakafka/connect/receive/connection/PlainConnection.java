@@ -32,14 +32,8 @@ public final class PlainConnection extends Connection {
 
   @Override
   public void onReceived(int slot, int length, long immediate) throws TransportException {
-    deliveries.add(
-        pool.region(),
-        pool.offsetOf(slot),
-        length,
-        Delivery.immediateOf(immediate),
-        origin,
-        fill(slot),
-        null);
+    deliveries.addPlain(
+        pool.offsetOf(slot), length, Delivery.immediateOf(immediate), origin, fill(slot));
     applyRejection();
   }
 

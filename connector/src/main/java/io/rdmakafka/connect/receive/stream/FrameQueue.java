@@ -13,7 +13,6 @@ import io.rdmakafka.transport.TransportException;
 import java.util.ArrayDeque;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
@@ -133,14 +132,7 @@ final class FrameQueue {
   private void deliver(Region region, int offset, int length) {
     Received received = waiting.remove();
     StreamBatch batch = session.take(received.recordFrame());
-    deliveries.add(
-        region,
-        offset,
-        length,
-        OptionalLong.empty(),
-        connection.origin,
-        received.slotHandle(),
-        batch);
+    deliveries.addFrame(region, offset, length, connection.origin, received.slotHandle(), batch);
   }
 
   private boolean isOpen() {
