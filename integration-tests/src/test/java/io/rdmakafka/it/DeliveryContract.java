@@ -26,12 +26,12 @@ import org.junit.jupiter.api.Test;
 abstract class DeliveryContract extends Cluster {
   private static final Duration OUTAGE = Duration.ofSeconds(20);
 
-  /** Senders learn of arrivals a batch at a time. This many is a whole number of batches. */
-  private static final int POOL = 256;
+  /** Such a buffer takes three messages of 100 bytes, with their overhead. */
+  private static final String SMALL_BUFFERS = "rdma.buffer.size=1024";
 
   @Test
   void fourSendersPassThrough64Buffers() throws Exception {
-    start("rdma.buffer.count=64", "rdma.max.connections=4")
+    start("rdma.buffer.count=64", SMALL_BUFFERS, "rdma.max.connections=4")
         .pass(new Load(4, Boolean.getBoolean("long") ? 50_000 : isEmulated() ? 500 : 10_000, 100));
   }
 
@@ -60,8 +60,8 @@ abstract class DeliveryContract extends Cluster {
   @Test
   @LongRunInGuest
   void aFrozenBrokerStallsSendersWithinOnePoolAndLosesNothing() throws Exception {
-    Pipeline pipeline = start("rdma.buffer.count=64");
-    Load load = new Load(4, isEmulated() ? 1_000 : 5_000, 1024);
+    Pipeline pipeline = start("rdma.buffer.count=64", SMALL_BUFFERS);
+    Load load = new Load(4, isEmulated() ? 1_000 : 5_000, 100);
     JvmMetrics jvmMetrics = closeAfterTest(worker.jvmMetrics());
     Path frozen = testbed.folder().resolve("frozen-" + pipeline.name);
     Program senders = pipeline.start(load, "--second-half-after=" + frozen);
@@ -89,22 +89,26 @@ abstract class DeliveryContract extends Cluster {
         load.total(),
         load.checker().andThen(r -> inKafkaWhileFrozen[0] += r.timestamp() < thawAt ? 1 : 0));
     senders.awaitSuccess();
-    assertThat(sentWhileFrozen).isLessThanOrEqualTo(inKafkaWhileFrozen[0] + 64);
+    assertThat(sentWhileFrozen).isLessThanOrEqualTo(inKafkaWhileFrozen[0] + 3 * 64);
     assertThat(pipeline.logLines("Listening on")).hasSize(1);
   }
 
   @Test
   @LongRunInGuest
   void aPausedTaskTakesOnePoolAndResumesWithNothingLost() throws Exception {
-    Pipeline pipeline = start("rdma.buffer.count=" + POOL, "rdma.max.connections=1");
+    Pipeline pipeline = start("rdma.buffer.count=86", SMALL_BUFFERS, "rdma.max.connections=1");
+    // The last buffer has one message, since no receive is left for a second. The sum is a whole
+    // number of the batches in which a sender learns of arrivals.
+    int fitting = 85 * 3 + 1;
+
     pipeline.pause();
     Load load = new Load(1, 2_000, 100);
 
     Program sender = pipeline.start(load);
-    sender.awaitWhileRunning("the pool to fill", () -> Load.sent(sender) >= POOL);
+    sender.awaitWhileRunning("the pool to fill", () -> Load.sent(sender) >= fitting);
 
     assertThat(pipeline.topic.size()).isZero();
-    assertThat(Load.sent(sender)).isEqualTo(POOL);
+    assertThat(Load.sent(sender)).isEqualTo(fitting);
     pipeline.order("resume");
     load.verify(pipeline.topic);
     sender.awaitSuccess();

@@ -7,11 +7,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.rdmakafka.testbed.Project;
 import io.rdmakafka.testbed.Worker;
 import io.rdmakafka.testbed.load.Load;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** The fabric transport on loopback, and what does not depend on the transport. */
 class FabricIT extends DeliveryContract {
+  private static final String UNTUNED = "producer is not tuned";
+
   private JsonNode validate(Map<String, String> config) throws Exception {
     config.put("name", "validated");
     return worker
@@ -47,9 +50,39 @@ class FabricIT extends DeliveryContract {
   }
 
   @Test
-  void aStandaloneWorkerRunsItToo() throws Exception {
-    Worker standalone = startExtraWorker(new Worker.Launch("worker-standalone.properties", false));
+  void aStandaloneWorkerRunsItAndAnUntunedTaskSaysSo() throws Exception {
+    // Kafka's default, as on a worker whose file is not ours.
+    Map<String, String> untuned = Map.of("producer.batch.size", "16384");
+    Worker standalone =
+        startExtraWorker(
+            new Worker.Launch("worker-standalone.properties", untuned, false, List.of()));
 
-    prepare(standalone, "fabric.json", 1).start().pass(new Load(2, 5_000, 100));
+    Pipeline tunedByItself = prepare(standalone, "fabric.json", 1).start();
+    tunedByItself.pass(new Load(2, 5_000, 100));
+    assertThat(tunedByItself.logLines(UNTUNED)).isEmpty();
+
+    for (String removed : List.of("producer.override.", "producer.override.batch.size")) {
+      Pipeline pipeline = prepare(standalone, "fabric.json", 1);
+      pipeline.config.keySet().removeIf(name -> name.startsWith(removed));
+      pipeline.start().pass(new Load(1, 5_000, 1024));
+
+      pipeline.awaitLog("producer.batch.size=524288", 1);
+      assertThat(pipeline.logLines(UNTUNED)).hasSize(1);
+      assertThat(pipeline.logLines("producer.override.batch.size=524288")).hasSize(1);
+    }
+  }
+
+  @Test
+  void aShippedWorkerTunesAConnectorWithoutOverridesEvenForATopicOfSmallBatches() throws Exception {
+    for (int limit : List.of(1_000_000, 100_000)) {
+      Pipeline pipeline = prepare(worker, "fabric.json", 1, "topic:max.message.bytes=" + limit);
+      pipeline.config.keySet().removeIf(name -> name.startsWith("producer.override."));
+
+      // Kafka keeps a producer's batches in order only once it has taken one. See guarantees.md.
+      pipeline.start().pass(Load.ofStreams(1, 1, 1024));
+      pipeline.pass(Load.ofStreams(1, 5_000, 1024));
+
+      assertThat(pipeline.logLines(UNTUNED)).isEmpty();
+    }
   }
 }

@@ -44,11 +44,13 @@ class FabricRdmIT extends Cluster {
   @Test
   @RunsWhole("rdm.json")
   void eightSendersFloodThroughAFrozenBrokerAndARestart() throws Exception {
-    Pipeline pipeline = prepareRdm("tcp").start();
+    Pipeline pipeline = prepareRdm("tcp");
+    pipeline.config.put("rdma.buffer.size", "8192"); // So that no one sender's load fits the pool.
+    pipeline.start();
     send(pipeline, -1, 1, "w");
     assertThat(header(pipeline.topic.read(1).get(0), "rdma.immediate"))
         .isEqualTo("18446744073709551615");
-    long before = worker.program().usage().residentBytes();
+    long before = worker.program().residentBytes();
 
     Program broker = testbed.broker().program();
     broker.signal("STOP");
@@ -61,7 +63,7 @@ class FabricRdmIT extends Cluster {
         sender.awaitOutput("blocked");
       }
       // They have 192 MB to send.
-      assertThat(worker.program().usage().residentBytes() - before).isLessThan(96 << 20);
+      assertThat(worker.program().residentBytes() - before).isLessThan(96 << 20);
     } finally {
       broker.signal("CONT");
     }

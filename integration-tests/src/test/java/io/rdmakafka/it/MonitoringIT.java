@@ -78,7 +78,8 @@ class MonitoringIT extends Cluster {
 
   @Test
   void lastingBackPressureIsLoggedOnceAtEachEnd() throws Exception {
-    Pipeline pipeline = start("rdma.buffer.count=8", "rdma.max.connections=1");
+    Pipeline pipeline =
+        start("rdma.buffer.count=8", "rdma.buffer.size=128", "rdma.max.connections=1");
     pipeline.pause();
     Load load = new Load(1, 20, 100);
     Program sender = pipeline.start(load);

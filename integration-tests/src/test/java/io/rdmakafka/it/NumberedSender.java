@@ -58,8 +58,8 @@ final class NumberedSender {
     try (JvmMetrics metrics = pipeline.worker.jvmMetrics()) {
       program.awaitWhileRunning(
           "the pool to fill", () -> metrics.ofTasks(pipeline.name, "buffers-filled") == pool);
+      receivedByTheTask = metrics.ofTasks(pipeline.name, "messages-received-total");
     }
-    receivedByTheTask = inKafka() + pool;
   }
 
   void awaitDisconnect() throws IOException, InterruptedException {

@@ -12,6 +12,7 @@ import io.rdmakafka.testbed.Program;
 import io.rdmakafka.testbed.Wait;
 import io.rdmakafka.testbed.Worker;
 import io.rdmakafka.testbed.load.Readings;
+import java.net.URL;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -134,7 +135,11 @@ class RegistryIT extends Cluster {
     int plainId = registry.register("plain", recordOf("Plain", "p", "int"));
     int streamId = registry.register("stream", recordOf("Stream", "s", "int"));
     Pipeline pipeline =
-        lookingUp("payload.avro.registry.timeout.ms=1000", "rdma.buffer.count=16").start();
+        lookingUp(
+                "payload.avro.registry.timeout.ms=1000",
+                "rdma.buffer.count=16",
+                "rdma.buffer.size=256")
+            .start();
     byte[][] messages =
         IntStream.range(0, COUNT)
             .mapToObj(n -> framed(plainId, new byte[] {(byte) (2 * n)}))

@@ -62,7 +62,11 @@ abstract class RestartContract extends Cluster {
   private void startSending(Worker on, String... changes) throws Exception {
     String[] all =
         DeviceCluster.with(
-            changes, "rdma.buffer.count=" + POOL, "rdma.max.connections=1", "record.headers=id");
+            changes,
+            "rdma.buffer.count=" + POOL,
+            "rdma.buffer.size=2048",
+            "rdma.max.connections=1",
+            "record.headers=id");
     pipeline = prepare(on, "verbs.json", 1, all).start();
     sender = new NumberedSender(site, pipeline);
     sender.awaitProgress(POOL);

@@ -54,7 +54,6 @@ class ShippedConfigsIT extends Cluster {
               "keyed.json",
               "large-records.json",
               "packed.json",
-              "small-messages.json",
               "streams.json",
               "string.json",
               "struct.json",

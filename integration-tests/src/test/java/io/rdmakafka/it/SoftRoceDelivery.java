@@ -77,7 +77,9 @@ abstract class SoftRoceDelivery extends DeliveryContract {
 
   @Test
   void aPoolLargerThanTheDeviceAllowsIsExplained() throws Exception {
-    assertThat(prepare(worker, "small-messages.json", 1, "rdma.buffer.count=40000").startAndFail())
+    assertThat(
+            prepare(worker, "verbs.json", 1, "rdma.buffer.count=40000", "rdma.buffer.size=2048")
+                .startAndFail())
         .contains("40704 entries", "rxea allows 32767", "rdma.buffer.count (40000)");
   }
 

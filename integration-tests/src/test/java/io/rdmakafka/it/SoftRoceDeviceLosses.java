@@ -16,7 +16,12 @@ abstract class SoftRoceDeviceLosses extends DeviceCluster {
     return start(
         control,
         "device-holoscan.json",
-        with(changes, "rdma.ring.slots=8", "rdma.ring.slot.bytes=8320", "rdma.buffer.count=16"));
+        with(
+            changes,
+            "rdma.ring.slots=8",
+            "rdma.ring.slot.bytes=8320",
+            "rdma.buffer.count=16",
+            "rdma.buffer.size=8320"));
   }
 
   private Pipeline startDatagrams(String... changes) throws Exception {

@@ -92,7 +92,7 @@ abstract class SoftRoceDevices extends DeviceCluster {
       writer.send(40);
       Thread.sleep(OUTAGE.toMillis()); // The fault's length, and no wait for anything.
       assertThat(rogue.sent()).isBetween(21L, 20L + 16);
-      assertThat(writer.sent()).isBetween(21L, 20L + 16);
+      assertThat(writer.sent()).isBetween(21L, 20L + 2 * 16); // Its shorter frames share buffers.
     } finally {
       broker.signal("CONT");
     }

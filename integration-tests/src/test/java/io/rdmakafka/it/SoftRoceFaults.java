@@ -90,7 +90,12 @@ abstract class SoftRoceFaults extends Cluster {
   @Test
   @Order(5)
   void aCrashLeavesAFullPoolInTheJournal() throws Exception {
-    pipeline = start("rdma.buffer.count=64", "rdma.max.connections=1", "record.headers=id");
+    pipeline =
+        start(
+            "rdma.buffer.count=64",
+            "rdma.buffer.size=2048",
+            "rdma.max.connections=1",
+            "record.headers=id");
     NumberedSender sender = new NumberedSender(site, pipeline);
     sender.fillPool(pipeline, 64);
     String file =

@@ -91,7 +91,7 @@ class UdpIT extends Cluster {
     send(pipeline, 0, batch);
     awaitAccountOf(pipeline, batch);
     long heap = jvm.liveHeap();
-    long resident = worker.program().usage().residentBytes();
+    long resident = worker.program().residentBytes();
 
     for (int sender = 1; pipeline.topic.size() < 20_000_000; sender++) {
       assertThat(sender).as("batches sent, of which too little arrives").isLessThan(100);
@@ -101,7 +101,7 @@ class UdpIT extends Cluster {
 
     // One byte of heap for each packet would show, or four outside it.
     assertThat(jvm.liveHeap() - heap).isLessThan(16 << 20);
-    assertThat(worker.program().usage().residentBytes() - resident).isLessThan(64 << 20);
+    assertThat(worker.program().residentBytes() - resident).isLessThan(64 << 20);
     Datagrams.verify(pipeline.topic, pipeline.topic.size(), SIZE);
   }
 }

@@ -23,21 +23,34 @@ public final class Broker implements AutoCloseable {
   private final int port;
   private final int portForOthers = Ports.claim(2);
   private final Path properties;
+  private final List<String> wrapper = new ArrayList<>();
+  private final int delayedPort;
   private Program program;
   private final Admin admin;
 
-  Broker(Machine machine, Path dataFolder) throws IOException, InterruptedException {
+  /** With a delay that is not zero, it has a third listener, whose responses come that late. */
+  Broker(Machine machine, Path dataFolder, Duration delay)
+      throws IOException, InterruptedException {
     this.machine = machine;
     port = machine.serverPort();
+    delayedPort = delay.isZero() ? 0 : Ports.claim(1);
+    if (delayedPort != 0) {
+      wrapper.addAll(
+          List.of(
+              "env",
+              "LD_PRELOAD=" + Project.DELAY_LIBRARY,
+              "DELAYED_PORT=" + delayedPort,
+              "DELAY_NANOS=" + delay.toNanos()));
+    }
     properties =
         Files.writeString(
             machine.folder.resolve("broker.properties"),
             """
             process.roles=broker,controller
             node.id=1
-            listeners=HOST://%6$s:%1$d,OTHERS://%7$s:%2$d,CONTROLLER://127.0.0.1:%3$d
-            advertised.listeners=HOST://127.0.0.1:%1$d,OTHERS://%4$s
-            listener.security.protocol.map=HOST:PLAINTEXT,OTHERS:PLAINTEXT,CONTROLLER:PLAINTEXT
+            listeners=HOST://%6$s:%1$d,OTHERS://%7$s:%2$d,CONTROLLER://127.0.0.1:%3$d%8$s
+            advertised.listeners=HOST://127.0.0.1:%1$d,OTHERS://%4$s%8$s
+            listener.security.protocol.map=HOST:PLAINTEXT,OTHERS:PLAINTEXT,CONTROLLER:PLAINTEXT,DELAYED:PLAINTEXT
             inter.broker.listener.name=HOST
             controller.listener.names=CONTROLLER
             controller.quorum.voters=1@127.0.0.1:%3$d
@@ -60,7 +73,8 @@ public final class Broker implements AutoCloseable {
                     addressForOthers(),
                     dataFolder,
                     machine.serverAddress(),
-                    machine.serverAddressForOthers()));
+                    machine.serverAddressForOthers(),
+                    delayedPort == 0 ? "" : ",DELAYED://" + delayedAddress()));
     String cluster = Uuid.randomUuid().toString();
     start("kafka.tools.StorageTool", "format", "-t", cluster, "-c", properties.toString())
         .awaitSuccess();
@@ -70,6 +84,11 @@ public final class Broker implements AutoCloseable {
 
   public String address() {
     return "127.0.0.1:" + port;
+  }
+
+  /** For clients that do not fetch records, of a broker that was started with a delay. */
+  public String delayedAddress() {
+    return "127.0.0.1:" + delayedPort;
   }
 
   public String addressForOthers() {
@@ -138,7 +157,9 @@ public final class Broker implements AutoCloseable {
     List<String> arguments = new ArrayList<>(Testbed.LOGGING);
     arguments.addAll(List.of("-Xms512m", "-Xmx1g", "-cp", Project.KAFKA_CLASS_PATH));
     arguments.addAll(List.of(mainAndArguments));
-    return machine.start("broker", machine.java(arguments));
+    List<String> command = new ArrayList<>(wrapper);
+    command.addAll(machine.java(arguments));
+    return machine.start("broker", command);
   }
 
   private static <T> T await(KafkaFuture<T> future) throws IOException, InterruptedException {

@@ -17,7 +17,9 @@ public final class Guest extends Machine {
 
   static final String HOST_IP = "203.0.113.100";
 
-  private static final int EXPOSED_PORTS = 12;
+  /** Fixed at the boot. Each worker takes one or two for good, and the long run starts many. */
+  private static final int EXPOSED_PORTS = 24;
+
   private static final String RUN_SCRIPTS =
       "touch \"$0\"; while read -r script; do bash \"$script\" & done";
 

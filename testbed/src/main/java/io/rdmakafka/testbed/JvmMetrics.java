@@ -12,7 +12,6 @@ import java.lang.management.ThreadInfo;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Function;
 import javax.management.JMException;
 import javax.management.MBeanServerConnection;
 import javax.management.ObjectName;
@@ -68,16 +67,11 @@ public final class JvmMetrics implements AutoCloseable {
 
   /** The processor time so far of the live threads whose names match. */
   public long cpuNanos(String nameRegex) {
-    return sum(nameRegex, threads::getThreadCpuTime);
+    return Arrays.stream(threads.getThreadCpuTime(threadIds(nameRegex))).sum();
   }
 
-  /** The same without their time in the kernel. */
-  public long userNanos(String nameRegex) {
-    return sum(nameRegex, threads::getThreadUserTime);
-  }
-
-  public long allocatedBytes(String nameRegex) {
-    return sum(nameRegex, threads::getThreadAllocatedBytes);
+  public long allocatedBytes(long[] threadIds) {
+    return Arrays.stream(threads.getThreadAllocatedBytes(threadIds)).sum();
   }
 
   /** By Connect's own count, for the connector's first task. */
@@ -122,13 +116,11 @@ public final class JvmMetrics implements AutoCloseable {
     connector.close();
   }
 
-  private long sum(String nameRegex, Function<long[], long[]> counters) {
-    long[] ids =
-        allThreads().stream()
-            .filter(thread -> thread.getThreadName().matches(nameRegex))
-            .mapToLong(ThreadInfo::getThreadId)
-            .toArray();
-    return Arrays.stream(counters.apply(ids)).sum();
+  public long[] threadIds(String nameRegex) {
+    return allThreads().stream()
+        .filter(thread -> thread.getThreadName().matches(nameRegex))
+        .mapToLong(ThreadInfo::getThreadId)
+        .toArray();
   }
 
   private List<ThreadInfo> allThreads() {

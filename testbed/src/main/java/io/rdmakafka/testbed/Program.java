@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.stream.Collectors;
@@ -15,11 +14,6 @@ import java.util.stream.Collectors;
  * alike on the host and in the guest.
  */
 public final class Program {
-  /** What a process has used so far, and its memory now. */
-  public record Usage(long userNanos, long cpuNanos, long residentBytes) {}
-
-  private static final long NANOS_A_TICK = 10_000_000;
-
   private final Machine machine;
   private final Path base;
 
@@ -67,15 +61,8 @@ public final class Program {
     return greatest(name).orElse(0);
   }
 
-  public Usage usage() throws IOException, InterruptedException {
-    // Fields 14 and 15 of its stat, which follow its name, and the resident KiB.
-    String script = "cut -d')' -f2- /proc/$0/stat | cut -d' ' -f13,14; ps -o rss= -p $0";
-    long[] values =
-        Arrays.stream(machine.run("bash", "-c", script, pid()).strip().split("\\s+"))
-            .mapToLong(Long::parseLong)
-            .toArray();
-    return new Usage(
-        values[0] * NANOS_A_TICK, (values[0] + values[1]) * NANOS_A_TICK, values[2] * 1024);
+  public long residentBytes() throws IOException, InterruptedException {
+    return Long.parseLong(machine.run("ps", "-o", "rss=", "-p", pid()).strip()) * 1024;
   }
 
   public Path logFile() {
@@ -124,9 +111,15 @@ public final class Program {
     machine.run("kill", "-" + name, pid());
   }
 
+  public void signalIfRunning(String name) throws IOException, InterruptedException {
+    if (!hasEnded()) {
+      machine.start("kill", List.of("kill", "-" + name, pid())).awaitEnd();
+    }
+  }
+
   public void kill() throws IOException, InterruptedException {
     if (!hasEnded()) {
-      machine.start("kill", List.of("kill", "-KILL", pid())).awaitEnd();
+      signalIfRunning("KILL");
       awaitEnd();
     }
   }

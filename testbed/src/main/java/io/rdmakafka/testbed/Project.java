@@ -19,6 +19,7 @@ public final class Project {
   public static final Path C_BUILD = ROOT.resolve("sender/c/target/load");
   public static final Path C_LOAD = C_BUILD.resolve("load");
   public static final Path C_BENCH = ROOT.resolve("sender/c/target/bench/cpu_cost");
+  static final Path DELAY_LIBRARY = C_BENCH.resolveSibling("libdelay_responses.so");
   public static final Path PYTHON = ROOT.resolve("sender/python");
   public static final Path PYTHON_BENCH = PYTHON.resolve("target/bench");
   static final Path KAFKA_JARS = ROOT.resolve("testbed/target/kafka");

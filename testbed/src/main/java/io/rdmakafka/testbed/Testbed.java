@@ -6,6 +6,7 @@ import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -51,6 +52,17 @@ public final class Testbed implements AutoCloseable {
   public Testbed(
       Path parent, boolean keepLogs, Path dataParent, @Nullable MachineMaker<?> forBroker)
       throws IOException, InterruptedException {
+    this(parent, keepLogs, dataParent, forBroker, Duration.ZERO);
+  }
+
+  /** The same, where the broker answers that much later at {@link Broker#delayedAddress}. */
+  public Testbed(
+      Path parent,
+      boolean keepLogs,
+      Path dataParent,
+      @Nullable MachineMaker<?> forBroker,
+      Duration delay)
+      throws IOException, InterruptedException {
     Runtime.getRuntime().addShutdownHook(new Thread(this::close));
     folder = Files.createTempDirectory(Files.createDirectories(parent), "rdma-kafka-").toRealPath();
     if (!keepLogs) {
@@ -61,13 +73,20 @@ public final class Testbed implements AutoCloseable {
     plugins = installPlugins(folder.resolve("plugins"));
     host = new Host(folder);
     atClose(host::close);
-    broker = new Broker(forBroker == null ? host : add(forBroker), data);
+    broker = new Broker(forBroker == null ? host : add(forBroker), data, delay);
     atClose(broker::close);
   }
 
   /** All machines can read and write here. */
   public Path folder() {
     return folder;
+  }
+
+  /** Makes a folder elsewhere, which goes away at the close. */
+  public Path folderIn(Path parent) throws IOException {
+    Path made = Files.createTempDirectory(parent, "rdma-kafka-");
+    atLast(() -> delete(made));
+    return made;
   }
 
   public Host host() {
@@ -110,6 +129,10 @@ public final class Testbed implements AutoCloseable {
 
   private synchronized void atClose(Runnable cleanUp) {
     cleanUps.push(cleanUp);
+  }
+
+  private synchronized void atLast(Runnable cleanUp) {
+    cleanUps.addLast(cleanUp);
   }
 
   /** Unzips the plugin as a user would, beside the jar that has the benchmark's ceiling. */

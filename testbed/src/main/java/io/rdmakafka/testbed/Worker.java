@@ -18,9 +18,19 @@ public final class Worker {
    * @param overrides settings beyond the file's
    * @param jvmMetrics whether to open JMX, without a password, on loopback
    * @param wrapper a command that runs the worker's own, such as prlimit
+   * @param jvmOptions these come last, and so prevail
    */
   public record Launch(
-      String file, Map<String, String> overrides, boolean jvmMetrics, List<String> wrapper) {
+      String file,
+      Map<String, String> overrides,
+      boolean jvmMetrics,
+      List<String> wrapper,
+      List<String> jvmOptions) {
+    public Launch(
+        String file, Map<String, String> overrides, boolean jvmMetrics, List<String> wrapper) {
+      this(file, overrides, jvmMetrics, wrapper, List.of());
+    }
+
     public Launch(String file, boolean jvmMetrics) {
       this(file, Map.of(), jvmMetrics, List.of());
     }
@@ -70,6 +80,7 @@ public final class Worker {
       arguments.addAll(JvmMetrics.jvmFlags(machine.serverAddress(), jmxPort));
     }
     arguments.addAll(List.of("-Xms1g", "-Xmx1g", "-cp", machine.kafkaClassPath()));
+    arguments.addAll(launch.jvmOptions());
     arguments.add(
         "org.apache.kafka.connect.cli.Connect" + (distributed ? "Distributed" : "Standalone"));
     arguments.add(file.toString());

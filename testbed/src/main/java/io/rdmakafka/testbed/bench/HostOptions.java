@@ -8,6 +8,7 @@ import io.rdmakafka.testbed.Testbed;
 import io.rdmakafka.transport.TransportKind;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -54,6 +55,10 @@ final class HostOptions {
     return ssh != null && from == null ? "--ssh needs --from, the other host's address." : null;
   }
 
+  boolean areDefault() {
+    return !softRoce && address == null;
+  }
+
   TransportKind transport() {
     if (transport != null) {
       return transport;
@@ -61,10 +66,14 @@ final class HostOptions {
     return softRoce || address != null ? TransportKind.VERBS : TransportKind.FABRIC;
   }
 
-  Testbed open(Path data) throws IOException, InterruptedException {
+  Testbed open(Path data, Duration delay) throws IOException, InterruptedException {
     String ip = ssh == null ? null : address;
     return new Testbed(
-        Testbed.TEMPORARY, false, data, ip == null ? null : folder -> Host.openTo(ip, folder));
+        Testbed.TEMPORARY,
+        false,
+        data,
+        ip == null ? null : folder -> Host.openTo(ip, folder),
+        delay);
   }
 
   Site site(Testbed testbed) throws IOException, InterruptedException {

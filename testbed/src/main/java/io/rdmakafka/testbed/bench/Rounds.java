@@ -2,86 +2,101 @@ package io.rdmakafka.testbed.bench;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Map;
+import java.util.Set;
 
-/** Repeats measurements, shows their progress, and gives the results to the report. */
-record Rounds(int count, Report report) {
-  /** Runs once, and returns a value for each figure. */
-  interface Contender {
-    List<Double> run() throws IOException, InterruptedException;
-  }
-
-  /** A contender with one figure. */
-  interface Single {
-    double run() throws IOException, InterruptedException;
-  }
-
-  /** Runs once, and returns both values for each figure. */
+/** Lets contenders take turns, shows their progress, and gives their runs to the report. */
+final class Rounds {
+  /** Runs once. */
   interface Trial {
-    List<Result.Round> run() throws IOException, InterruptedException;
+    Sample run() throws IOException, InterruptedException;
   }
 
   /**
-   * Picks a baseline's best settings, by rate, in runs that do not count. Taking the best anew in
-   * each round would add the machine's noise to it.
+   * One of those that are compared.
+   *
+   * @param path names the code that it uses in the worker. The first contender on each path warms
+   *     it up, in a run that does not count. Empty where there is nothing to warm up.
    */
-  static Single fastest(List<Single> candidates) throws IOException, InterruptedException {
-    Single best = candidates.get(0);
-    double bestRate = 0;
-    for (Single candidate : candidates) {
-      double rate = candidate.run();
-      if (rate > bestRate) {
-        best = candidate;
-        bestRate = rate;
+  record Contender(String name, String path, Trial trial) {}
+
+  /** As a share of the worker's CPU time. */
+  private static final double MOST_COMPILING = 0.05;
+
+  private static final int MOST_REPEATS = 2;
+
+  private final int count;
+  private final Report report;
+  private final Set<String> warm = new HashSet<>();
+  private int first;
+
+  Rounds(int count, Report report) {
+    this.count = count;
+    this.report = report;
+  }
+
+  /** After a worker has been replaced. */
+  void forgetWarmUps() {
+    warm.clear();
+  }
+
+  Series run(String title, Contender... contenders) throws IOException, InterruptedException {
+    return run(title, List.of(contenders));
+  }
+
+  /** The contender that goes first changes with each round, also from one series to the next. */
+  Series run(String title, List<Contender> contenders) throws IOException, InterruptedException {
+    System.out.printf("%n%s%n", title);
+    // A new worker and broker take several runs to reach their speed.
+    int passes = warm.isEmpty() ? 2 : 1;
+    List<Contender> cold = new ArrayList<>();
+    for (Contender contender : contenders) {
+      if (!contender.path.isEmpty() && warm.add(contender.path)) {
+        cold.add(contender);
       }
     }
-    return best;
-  }
-
-  void alternate(Figure figure, Single baseline, Single ours)
-      throws IOException, InterruptedException {
-    alternate(List.of(figure), () -> List.of(baseline.run()), () -> List.of(ours.run()));
-  }
-
-  void alternate(List<Figure> figures, Contender baseline, Contender ours)
-      throws IOException, InterruptedException {
-    repeat(
-        figures,
-        () -> {
-          List<Double> theirValues = baseline.run();
-          List<Double> ourValues = ours.run();
-          return IntStream.range(0, figures.size())
-              .mapToObj(i -> new Result.Round(theirValues.get(i), ourValues.get(i)))
-              .toList();
-        });
-  }
-
-  /** An extra round comes first, to warm up, and does not count. */
-  void repeat(List<Figure> figures, Trial trial) throws IOException, InterruptedException {
-    Figure first = figures.get(0);
-    System.out.printf("%n%s, in %s%n", first.name(), first.unit());
-    List<List<Result.Round>> counted = new ArrayList<>();
-    for (int round = 0; round <= count; round++) {
-      List<Result.Round> values = trial.run();
-      System.out.printf(
-          "  %-12s %s %,.1f, ours %,.1f%n",
-          round == 0 ? "warm-up" : "round %d of %d".formatted(round, count),
-          first.baseline(),
-          values.get(0).baseline(),
-          values.get(0).ours());
-      if (round > 0) {
-        counted.add(values);
+    for (int pass = 0; pass < passes; pass++) {
+      for (Contender contender : cold) {
+        show("warm-up", contender);
       }
     }
-    for (int i = 0; i < figures.size(); i++) {
-      int index = i;
-      report.add(Result.of(figures.get(i), counted.stream().map(all -> all.get(index)).toList()));
+    Map<String, List<Sample>> runs = new LinkedHashMap<>();
+    for (int round = 1; round <= count; round++, first++) {
+      for (int turn = 0; turn < contenders.size(); turn++) {
+        Contender contender = contenders.get((first + turn) % contenders.size());
+        runs.computeIfAbsent(contender.name, name -> new ArrayList<>())
+            .add(steadyRun("round " + round, contender));
+      }
     }
+    Series series = new Series(title, runs);
+    report.add(series);
+    return series;
   }
 
-  /** For a figure that does not depend on the machine's speed, or is long in the taking. */
-  void once(Figure figure, double baseline, double ours) throws IOException {
-    report.add(Result.of(figure, List.of(new Result.Round(baseline, ours))));
+  /** The worker compiles anew long after a warm-up. Such a run is repeated, whatever its rate. */
+  private static Sample steadyRun(String when, Contender contender)
+      throws IOException, InterruptedException {
+    Sample sample = show(when, contender);
+    for (int repeats = 0; repeats < MOST_REPEATS && wasCompiling(sample); repeats++) {
+      sample = show("again  ", contender);
+    }
+    return sample;
+  }
+
+  private static boolean wasCompiling(Sample sample) {
+    return sample.get(Metric.COMPILER) > MOST_COMPILING * sample.get(Metric.WORKER);
+  }
+
+  private static Sample show(String when, Contender contender)
+      throws IOException, InterruptedException {
+    long start = System.nanoTime();
+    Sample sample = contender.trial.run();
+    System.out.printf(
+        "  %s (%2.0f s) %-28s %s%n",
+        when, (System.nanoTime() - start) / 1e9, contender.name, sample);
+    return sample;
   }
 }

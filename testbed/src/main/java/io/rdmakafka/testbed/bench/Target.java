@@ -1,5 +1,7 @@
 package io.rdmakafka.testbed.bench;
 
+import java.math.BigDecimal;
+
 /** What our figure should be, beside the baseline's. */
 record Target(Kind kind, double value) {
   static final Target NONE = new Target(Kind.NONE, 0);
@@ -23,27 +25,27 @@ record Target(Kind kind, double value) {
     return new Target(Kind.EXCESS_AT_MOST, excess);
   }
 
-  /** Returns "met", "MISSED", or nothing where there is no target. */
-  String verdict(double ratio, double excess) {
-    return switch (kind) {
-      case NONE -> "";
-      case RATIO_AT_LEAST -> verdict(ratio >= value);
-      case RATIO_AT_MOST -> verdict(ratio <= value);
-      case EXCESS_AT_MOST -> verdict(excess <= value);
-    };
+  /** The number that is held against the target: a ratio, or a difference. */
+  double score(double baseline, double ours) {
+    return kind == Kind.EXCESS_AT_MOST ? ours - baseline : ours / baseline;
   }
 
-  private static String verdict(boolean met) {
-    return met ? "met" : "MISSED";
+  boolean wantsLess() {
+    return kind == Kind.RATIO_AT_MOST || kind == Kind.EXCESS_AT_MOST;
   }
 
-  @Override
-  public String toString() {
-    return switch (kind) {
-      case NONE -> "none";
-      case RATIO_AT_LEAST -> "at least %.2f".formatted(value);
-      case RATIO_AT_MOST -> "at most %.2f".formatted(value);
-      case EXCESS_AT_MOST -> "at most %.0f more".formatted(value);
-    };
+  boolean isMetBy(double score) {
+    return wantsLess() ? score <= value : score >= value;
+  }
+
+  /** Empty where there is no target. */
+  String verdict(double score) {
+    return kind == Kind.NONE
+        ? ""
+        : "%s %s: %s"
+            .formatted(
+                wantsLess() ? "At most" : "At least",
+                BigDecimal.valueOf(value).stripTrailingZeros().toPlainString(),
+                isMetBy(score) ? "met" : "**missed**");
   }
 }

@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The transport with no Kafka behind it, beside perftest's {@code ib_send_bw}. Verbs only. */
-record TransportRate(Site site, Machine receiver, Rounds rounds) {
+record TransportRate(Site site, Machine receiver, Rounds rounds, Report report, double length) {
   private static final int MAX_ATTEMPTS = 20;
 
   // What we do too. Where cores are few, each may make it faster or slower.
@@ -27,17 +27,36 @@ record TransportRate(Site site, Machine receiver, Rounds rounds) {
     compare(64, emulated ? 50_000 : 20_000_000, Target.NONE);
   }
 
-  private void compare(int size, long count, Target target)
+  private void compare(int size, long usualCount, Target target)
       throws IOException, InterruptedException {
-    rounds.alternate(
-        new Figure("The transport alone, " + Sizes.name(size), "messages/s", "ib_send_bw", target),
-        Rounds.fastest(
-            List.of(
-                () -> perftest(size, count),
-                () -> perftest(size, count, SLEEPING),
-                () -> perftest(size, count, CHAINED_SENDS, CHAINED_RECEIVES),
-                () -> perftest(size, count, SLEEPING, CHAINED_SENDS, CHAINED_RECEIVES))),
-        () -> ours(size, count));
+    // Chained posts need a multiple of their length.
+    long count = 16 * (long) Math.ceil(length * usualCount / 16);
+    // The best options are found in runs that do not count, so that noise does not add to them.
+    List<String> best = List.of();
+    double bestRate = 0;
+    for (List<String> options :
+        List.<List<String>>of(
+            List.of(),
+            List.of(SLEEPING),
+            List.of(CHAINED_SENDS, CHAINED_RECEIVES),
+            List.of(SLEEPING, CHAINED_SENDS, CHAINED_RECEIVES))) {
+      double rate = perftest(size, count, options);
+      if (rate > bestRate) {
+        best = options;
+        bestRate = rate;
+      }
+    }
+    List<String> chosen = best;
+    Series series =
+        rounds.run(
+            "transport, " + Sizes.name(size),
+            new Rounds.Contender(
+                "ib_send_bw", "", () -> Sample.of(Metric.RATE, perftest(size, count, chosen))),
+            new Rounds.Contender("ours", "", () -> Sample.of(Metric.RATE, ours(size, count))));
+    report
+        .table(
+            "transport", "Message size | Ours, messages a second | `ib_send_bw` | Ratio | Target")
+        .add(Sizes.name(size), series.compare("ib_send_bw", "ours", Metric.RATE, target).cells(""));
   }
 
   private double ours(int size, long count) throws IOException, InterruptedException {
@@ -56,7 +75,7 @@ record TransportRate(Site site, Machine receiver, Rounds rounds) {
   }
 
   /** It reports a rate of 0 when it fails to calibrate its clock, as it often does in the guest. */
-  private double perftest(int size, long count, String... options)
+  private double perftest(int size, long count, List<String> options)
       throws IOException, InterruptedException {
     for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       double rate = perftestOnce(size, count, options);
@@ -67,12 +86,12 @@ record TransportRate(Site site, Machine receiver, Rounds rounds) {
     throw new IOException("ib_send_bw could not calibrate its clock. Try on a quieter machine.");
   }
 
-  private double perftestOnce(int size, long count, String... options)
+  private double perftestOnce(int size, long count, List<String> options)
       throws IOException, InterruptedException {
     List<String> command = new ArrayList<>(List.of("stdbuf", "-oL", "ib_send_bw", "--rdma_cm"));
     command.addAll(List.of("--CPU-freq", "--size=" + size, "--iters=" + count, "--noPeak"));
     command.add("--port=" + Ports.claim(1));
-    command.addAll(List.of(options));
+    command.addAll(options);
     Program server = receiver.start("ib_send_bw", command);
     server.awaitOutput("Waiting for client");
     command.add(site.receiverIp());

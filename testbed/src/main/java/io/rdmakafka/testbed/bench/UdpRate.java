@@ -2,19 +2,16 @@ package io.rdmakafka.testbed.bench;
 
 import static io.rdmakafka.testbed.bench.Sizes.KIB;
 
-import io.rdmakafka.testbed.JvmMetrics;
 import io.rdmakafka.testbed.Program;
 import io.rdmakafka.testbed.Topic;
 import io.rdmakafka.testbed.Wait;
 import io.rdmakafka.testbed.load.Datagrams;
-import io.rdmakafka.testbed.load.Load;
 import java.io.IOException;
-import java.util.List;
 
 /** The highest steady rate of UDP that loses nothing, found by bisection, beside the ceiling. */
-record UdpRate(LoadRunner runner, Rounds rounds, JvmMetrics jvm) {
+record UdpRate(LoadRunner runner, Rounds rounds, Report report) {
   private static final String CONFIG = "udp.json";
-  private static final int TRIALS = 5;
+  private static final int TRIALS = 4;
 
   /** Long enough that the pool and the socket's queue hold only a small part of a trial. */
   private static final int TRIAL_SECONDS = 2;
@@ -22,16 +19,23 @@ record UdpRate(LoadRunner runner, Rounds rounds, JvmMetrics jvm) {
   /** The ceiling varies, so the search goes a little past it. */
   private static final double HIGHEST_SHARE = 1.25;
 
-  void compare(Rates rates) throws IOException, InterruptedException {
-    Load load = runner.plainLoad(KIB);
-    Rounds.Single ceiling = rates.ceiling(CONFIG, load.total(), KIB, load::verify);
-    rounds.repeat(
-        List.of(Rates.rate("UDP without loss, 1 KiB", "the ceiling", Target.NONE)),
-        () -> {
-          double most = ceiling.run();
-          double ours = highestWithoutLoss(HIGHEST_SHARE * most);
-          return List.of(new Result.Round(Sizes.megabytes(most, KIB), Sizes.megabytes(ours, KIB)));
-        });
+  void compare() throws IOException, InterruptedException {
+    Rounds.Contender ceiling = Throughput.ceiling(runner, KIB);
+    double limit = HIGHEST_SHARE * ceiling.trial().run().get(Metric.RATE);
+    // The search's first, slow trials are its warm-up.
+    Series series =
+        rounds.run(
+            "udp, 1 KiB",
+            ceiling,
+            new Rounds.Contender(
+                "ours", "", () -> Sample.of(Metric.RATE, highestWithoutLoss(limit))));
+    report
+        .table("udp", "Datagrams | Highest rate without loss | Ceiling | Ratio | Target")
+        .add(
+            "1 KiB",
+            series
+                .compare(ceiling.name(), "ours", Sizes.megabytes(KIB), Target.NONE)
+                .cells("MB/s"));
   }
 
   /**
@@ -40,6 +44,8 @@ record UdpRate(LoadRunner runner, Rounds rounds, JvmMetrics jvm) {
   private double highestWithoutLoss(double limit) throws IOException, InterruptedException {
     LoadRunner.Setup setup = runner.setup(CONFIG);
     setup.config().put("rdma.udp.ports", Integer.toString(setup.port()));
+    setup.config().put("rdma.hold.ms", "0"); // A held receiver would count in later measures.
+
     try (Topic topic = runner.createTopic(setup)) {
       runner.worker().api().start(setup.name(), setup.config());
       double best = 0;
@@ -59,7 +65,7 @@ record UdpRate(LoadRunner runner, Rounds rounds, JvmMetrics jvm) {
    */
   private double reachedWithoutLoss(LoadRunner.Setup setup, Topic topic, int trial, long rate)
       throws IOException, InterruptedException {
-    long count = rate * TRIAL_SECONDS;
+    long count = (long) Math.ceil(runner.length() * rate * TRIAL_SECONDS);
     long droppedBefore = dropped(setup);
     long total = topic.size() + droppedBefore + count;
     Program sender = Datagrams.start(runner.site(), setup.port(), trial, count, KIB, rate);
@@ -73,6 +79,6 @@ record UdpRate(LoadRunner runner, Rounds rounds, JvmMetrics jvm) {
   }
 
   private long dropped(LoadRunner.Setup setup) throws IOException {
-    return jvm.ofTasks(setup.name(), "endpoint-dropped-no-room-total");
+    return runner.jvm().ofTasks(setup.name(), "endpoint-dropped-no-room-total");
   }
 }

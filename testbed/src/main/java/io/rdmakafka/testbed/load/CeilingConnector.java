@@ -21,7 +21,11 @@ public final class CeilingConnector extends SourceConnector {
   /** Turns one of our configs into the ceiling's, with the same converters and producer. */
   public static void adapt(Map<String, String> config, long count, int size) {
     config.put("connector.class", CeilingConnector.class.getName());
-    config.remove("producer.override.interceptor.classes"); // That class is the other plugin's.
+    config.put("producer.override.interceptor.classes", ""); // Ours is in the other plugin.
+    if (size < 64 << 10) {
+      // With a full queue of small records, G1 would copy each of them, and lower the ceiling.
+      config.put("producer.override.buffer.memory", Integer.toString(8 << 20));
+    }
     config.put("count", Long.toString(count));
     config.put("size", Integer.toString(size));
   }
@@ -75,7 +79,7 @@ public final class CeilingConnector extends SourceConnector {
     public void start(Map<String, String> properties) {
       int size = Integer.parseInt(properties.get("size"));
       messages = new Numbered(size);
-      perPoll = Math.max(1, POLL_BYTES / size);
+      perPoll = Math.max(1, (int) (POLL_BYTES / RecordSize.mean(size)));
       count = Long.parseLong(properties.get("count"));
       topic = String.valueOf(properties.get("topic"));
       String format = properties.get("payload.format");

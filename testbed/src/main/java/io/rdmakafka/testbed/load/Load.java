@@ -115,14 +115,15 @@ public record Load(int senders, long count, int size, Kind kind) {
 
   private Consumer<ConsumerRecord<byte[], byte[]>> checker(long[] next, boolean allowRepeats) {
     Numbered messages = new Numbered(size);
-    byte[] expected = new byte[size];
+    byte[] expected = new byte[RecordSize.longest(size)];
     return record -> {
       int sender = Numbered.senderOf(record.value());
       long found = Numbered.numberOf(record.value());
       int index = sender - firstSender();
       long due = allowRepeats ? Math.min(found, next[index]) : next[index];
-      messages.fill(expected, 0, sender, due);
-      if (due == count || !Arrays.equals(record.value(), expected)) {
+      int length = messages.fill(expected, 0, sender, due);
+      if (due == count
+          || !Arrays.equals(record.value(), 0, record.value().length, expected, 0, length)) {
         throw new IllegalStateException(
             "At offset %d of partition %d, sender %d's message %d was due. Found %d bytes, numbered %d."
                 .formatted(

@@ -80,11 +80,11 @@ public final class LoadSenders extends LoadProgram {
   private void sendRange(PlainSender connection, int sender, long first, long end)
       throws IOException {
     Numbered messages = new Numbered(size);
-    byte[] message = new byte[pack * size];
+    byte[] message = new byte[pack * RecordSize.longest(size)];
     for (long number = first; number < end; ) {
       int length = 0;
-      for (; length < message.length && number < end; length += size) {
-        messages.fill(message, length, sender, number++);
+      for (int packed = 0; packed < pack && number < end; packed++) {
+        length += messages.fill(message, length, sender, number++);
       }
       connection.send(message, 0, length);
     }

@@ -87,6 +87,7 @@ public final class MeteredSender extends LoadProgram {
                 .map(number -> reportedAt[(int) number] - start - dueAfter(number - warmUp))
                 .sorted()
                 .toArray();
+        System.out.println("least " + latencies[0] + ".");
         System.out.println("median " + latencies[latencies.length / 2] + ".");
         System.out.println("tail " + latencies[(int) (latencies.length * 0.99)] + ".");
       }

@@ -17,11 +17,11 @@ public final class Numbered {
   private final byte[] noise;
 
   public Numbered(int size) {
-    if (size < HEADER_BYTES) {
+    if (RecordSize.longest(size) < HEADER_BYTES) {
       throw new IllegalArgumentException("A message needs " + HEADER_BYTES + " bytes or more.");
     }
     this.size = size;
-    noise = new byte[size + SHIFTS];
+    noise = new byte[RecordSize.longest(size) + SHIFTS];
     new Random(size).nextBytes(noise);
   }
 
@@ -35,7 +35,7 @@ public final class Numbered {
 
   public byte[] create(int sender, long number) {
     int shift = shift(sender, number);
-    byte[] message = Arrays.copyOfRange(noise, shift, shift + size);
+    byte[] message = Arrays.copyOfRange(noise, shift, shift + RecordSize.of(size, number));
     ByteBuffer.wrap(message).putInt(sender).putLong(number);
     return message;
   }
@@ -45,10 +45,12 @@ public final class Numbered {
     Files.write(file, noise);
   }
 
-  /** As {@link #create}, into an array at a position. */
-  void fill(byte[] message, int at, int sender, long number) {
-    System.arraycopy(noise, shift(sender, number), message, at, size);
+  /** As {@link #create}, into an array at a position. Returns the length. */
+  int fill(byte[] message, int at, int sender, long number) {
+    int length = RecordSize.of(size, number);
+    System.arraycopy(noise, shift(sender, number), message, at, length);
     ByteBuffer.wrap(message).putInt(at, sender).putLong(at + 4, number);
+    return length;
   }
 
   private static int shift(int sender, long number) {

@@ -10,10 +10,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 
-/** A text file whose lines are their own numbers, from 0, padded with zeros to one length. */
+/** A text file whose lines are their own numbers, from 0, padded with zeros to their size. */
 public record NumberedLines(long count, int size) {
   public Path writeTo(Path file) throws IOException {
-    try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file))) {
+    try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file), 1 << 20)) {
       for (long number = 0; number < count; number++) {
         out.write(line(number));
         out.write('\n');
@@ -38,6 +38,10 @@ public record NumberedLines(long count, int size) {
 
   private byte[] line(long number) {
     String digits = Long.toString(number);
-    return ("0".repeat(size - digits.length()) + digits).getBytes(US_ASCII);
+    byte[] line = new byte[RecordSize.of(size, number)];
+    int start = line.length - digits.length();
+    Arrays.fill(line, 0, start, (byte) '0');
+    System.arraycopy(digits.getBytes(US_ASCII), 0, line, start, digits.length());
+    return line;
   }
 }
