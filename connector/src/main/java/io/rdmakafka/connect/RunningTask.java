@@ -19,6 +19,7 @@ import io.rdmakafka.connect.metrics.WorkerMetrics;
 import io.rdmakafka.connect.offset.OffsetStore;
 import io.rdmakafka.connect.offset.PlainOffsets;
 import io.rdmakafka.connect.payload.PayloadReader;
+import io.rdmakafka.connect.producer.FirstBatchGate;
 import io.rdmakafka.connect.producer.ProducerWatchdog;
 import io.rdmakafka.connect.producer.TaskProducer;
 import io.rdmakafka.connect.receive.HeldReceiver;
@@ -55,6 +56,9 @@ final class RunningTask {
   private static final long IDLE_WAIT_MILLIS = 100;
   private static final long BUSY_WAIT_MILLIS = 10;
 
+  /** Nothing wakes the task when its producer becomes empty. */
+  private static final long FIRST_BATCH_WAIT_MILLIS = 2;
+
   /** Small enough that the producer works on one batch while the next is copied. */
   private static final long POLL_BYTES = 1 << 20;
 
@@ -78,6 +82,7 @@ final class RunningTask {
   private final ErrorPolicy policy;
   private final TopicMonitor topics;
   private final ProducerWatchdog watchdog;
+  private final FirstBatchGate firstBatches;
   private final Unpacker plain;
   private final Unpacker streams;
   private final OffsetStore store;
@@ -110,6 +115,7 @@ final class RunningTask {
     store = new OffsetStore("rdma-offsets-" + port, context);
     tracker = new CommitTracker(repostOn, this::onSettled);
     offsetWatcher = new OffsetWatcher(store, tracker);
+    firstBatches = FirstBatchGate.of(producer);
     // First, so that it knows the topics by the time that senders connect.
     topics = TopicMonitor.start(producer, settings.topics().options(), "rdma-topics-" + port);
     Deque<Runnable> undo = new ArrayDeque<>(List.of(topics::close));
@@ -159,13 +165,18 @@ final class RunningTask {
     failIf(watchdog.stall());
     failIf(tooManyWithheld());
     takeFromJournal();
-    if (!hasRoom()) {
+    topics.deletedTopics().forEach(firstBatches::onDeleted);
+    firstBatches.onPoll(System.nanoTime());
+    if (firstBatches.isClosed()) {
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(FIRST_BATCH_WAIT_MILLIS));
+    } else if (!hasRoom()) {
       awaitRoom();
     } else if (!plain.hasWork() && !streams.hasWork()) {
       long millis = tracker.recordsInFlight() > 0 ? BUSY_WAIT_MILLIS : IDLE_WAIT_MILLIS;
       deliveries.await(Math.min(millis, payloads.retryMillis()));
     }
-    List<SourceRecord> records = tracker.hasBacklog() ? List.of() : takeRecords();
+    List<SourceRecord> records =
+        firstBatches.isClosed() || tracker.hasBacklog() ? List.of() : takeRecords();
     deliveries.wakeIfReleased(); // A delivery that makes no record is settled at once.
     watchdog.onPolled(records);
     if (records.isEmpty()) {
@@ -229,7 +240,8 @@ final class RunningTask {
     if (!plain.hasWork() && !streams.hasWork()) {
       take(deliveries, room);
     }
-    PollBatch pollBatch = new PollBatch(tracker, room, maxInflightBytes - tracker.unsettledBytes());
+    PollBatch pollBatch =
+        new PollBatch(tracker, firstBatches, room, maxInflightBytes - tracker.unsettledBytes());
     if (!isolation.takesPoll(pollBatch)) {
       plain.unpackInto(pollBatch);
       streams.unpackInto(pollBatch);
@@ -298,6 +310,7 @@ final class RunningTask {
   private void checkReceiver() {
     ConnectException cause = receiver.failure();
     if (cause != null
+        && !firstBatches.isClosed()
         && ((plain.size() + streams.size() == 0 && deliveries.isEmpty())
             || ++emptyPollsSinceReceiverFailed >= EMPTY_POLLS_AFTER_RECEIVER_FAILED)) {
       throw cause;

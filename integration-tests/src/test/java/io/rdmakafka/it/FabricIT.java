@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.rdmakafka.testbed.Program;
 import io.rdmakafka.testbed.Project;
 import io.rdmakafka.testbed.Worker;
 import io.rdmakafka.testbed.load.Load;
@@ -78,11 +79,27 @@ class FabricIT extends DeliveryContract {
       Pipeline pipeline = prepare(worker, "fabric.json", 1, "topic:max.message.bytes=" + limit);
       pipeline.config.keySet().removeIf(name -> name.startsWith("producer.override."));
 
-      // Kafka keeps a producer's batches in order only once it has taken one. See guarantees.md.
-      pipeline.start().pass(Load.ofStreams(1, 1, 1024));
-      pipeline.pass(Load.ofStreams(1, 5_000, 1024));
+      pipeline.start().pass(Load.ofStreams(1, 5_000, 1024));
 
       assertThat(pipeline.logLines(UNTUNED)).isEmpty();
     }
+  }
+
+  @Test
+  void theFirstRecordIsWrittenBeforeTheProducerGetsOthers() throws Exception {
+    Load load = new Load(1, 3, 100);
+    Pipeline pipeline =
+        prepare(worker, "fabric.json", 1, "producer.override.linger.ms=500").start();
+    pipeline.pause();
+    Program sender = pipeline.start(load);
+    sender.awaitWhileRunning("all to arrive", () -> Load.sent(sender) == load.count());
+
+    pipeline.order("resume");
+
+    // The broker gives all records of a batch the same time.
+    List<Long> times = pipeline.topic.read(3).stream().map(record -> record.timestamp()).toList();
+    assertThat(times.get(0)).isLessThan(times.get(1));
+    assertThat(times.get(1)).isEqualTo(times.get(2));
+    sender.awaitSuccess();
   }
 }

@@ -48,7 +48,7 @@ class TopicLimitsIT extends Cluster {
   private static final String CREATE_TIME = "topic:message.timestamp.type=CreateTime";
   private static final String NO_INTERCEPTOR = "producer.override.interceptor.classes=";
 
-  /** Puts a sender's few records in one batch, which leaves while the task waits in its poll. */
+  /** Puts a sender's later records in one batch, which leaves while the task waits in its poll. */
   private static final String LINGER = "producer.override.linger.ms=2000";
 
   private static final StreamRecord GOOD = StreamRecord.of(bytes("good")).withKey("k");
@@ -328,7 +328,8 @@ class TopicLimitsIT extends Cluster {
     StreamSender sender =
         pipeline.sender("s").linger(Duration.ofMinutes(1)).retryTimeout(Duration.ZERO).connect();
 
-    // In one frame, and so in one transaction.
+    // The first goes alone. The others are in one frame, and so in one transaction.
+    sender.send(StreamRecord.of(new byte[1]), report -> {});
     sender.send(StreamRecord.of(new byte[2000]), report -> {});
     sender.send(StreamRecord.of(new byte[1]), report -> {});
 
@@ -342,6 +343,7 @@ class TopicLimitsIT extends Cluster {
     Pipeline pipeline = start("rdma.allowed.topics=doomed", "rdma.buffer.count=16", NO_INTERCEPTOR);
     int count = 400_000;
     try (StreamSender sender = pipeline.sender("s").connect()) {
+      sender.send(GOOD).get();
       sender.send(GOOD.withTopic("doomed")).get();
       testbed.broker().deleteTopic(doomed);
       Admin admin = admin();
@@ -365,11 +367,11 @@ class TopicLimitsIT extends Cluster {
           "back-pressure",
           () ->
               !pipeline.logLines("Back-pressure has begun").isEmpty()
-                  || pipeline.topic.size() == count);
-      assertThat(pipeline.topic.size()).isLessThan(100_000);
+                  || pipeline.topic.size() > count);
+      assertThat(pipeline.topic.size()).isLessThanOrEqualTo(100_000);
 
       closeAfterTest(testbed.broker().createTopic("doomed", 1));
     }
-    assertThat(pipeline.topic.size()).isEqualTo(count);
+    assertThat(pipeline.topic.size()).isEqualTo(count + 1);
   }
 }

@@ -118,10 +118,8 @@ public final class Program {
   }
 
   public void kill() throws IOException, InterruptedException {
-    if (!hasEnded()) {
-      signalIfRunning("KILL");
-      awaitEnd();
-    }
+    signalIfRunning("KILL");
+    awaitEnd();
   }
 
   @Override

@@ -111,6 +111,11 @@ public final class TaskProducer {
     return count(metrics, "response-total");
   }
 
+  /** Tells whether it holds any batch that Kafka has not answered. */
+  boolean hasBatches() {
+    return count(metrics, "buffer-available-bytes") < count(metrics, "buffer-total-bytes");
+  }
+
   /** What its batches take of buffer.memory. 0 while a thread waits, which holds a part too. */
   long bytesInUse() {
     long total = count(metrics, "buffer-total-bytes");

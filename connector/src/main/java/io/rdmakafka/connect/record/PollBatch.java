@@ -3,6 +3,7 @@ package io.rdmakafka.connect.record;
 import io.rdmakafka.connect.commit.CommitTracker;
 import io.rdmakafka.connect.commit.PendingRange;
 import io.rdmakafka.connect.commit.TrackedRecord;
+import io.rdmakafka.connect.producer.FirstBatchGate;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.connect.source.SourceRecord;
@@ -13,11 +14,14 @@ public final class PollBatch {
   private static final int COST_OF_AN_ERROR = 16 * 1024;
 
   private final CommitTracker tracker;
+  private final FirstBatchGate firstBatches;
   private final int maxRecords;
   private final List<SourceRecord> records = new ArrayList<>();
   private long bytesLeft;
 
-  public PollBatch(CommitTracker tracker, int maxRecords, long maxBytes) {
+  public PollBatch(
+      CommitTracker tracker, FirstBatchGate firstBatches, int maxRecords, long maxBytes) {
+    this.firstBatches = firstBatches;
     this.tracker = tracker;
     this.maxRecords = maxRecords;
     this.bytesLeft = maxBytes;
@@ -25,12 +29,13 @@ public final class PollBatch {
 
   /** The last record may pass the limit on bytes, so that one of any size gets through. */
   public boolean isFull() {
-    return records.size() >= maxRecords || bytesLeft <= 0;
+    return records.size() >= maxRecords || bytesLeft <= 0 || firstBatches.isClosed();
   }
 
   /** Takes its range's next record. */
   public void add(TrackedRecord record, long heapBytes) {
     records.add(record);
+    firstBatches.onRecord(record.topic(), record.kafkaPartition());
     record.range().add(heapBytes);
     bytesLeft -= heapBytes;
   }

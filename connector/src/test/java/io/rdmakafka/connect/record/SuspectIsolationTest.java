@@ -11,6 +11,7 @@ import io.rdmakafka.connect.delivery.Delivery;
 import io.rdmakafka.connect.delivery.DeliverySource;
 import io.rdmakafka.connect.delivery.Origin;
 import io.rdmakafka.connect.offset.PlainOffsets;
+import io.rdmakafka.connect.producer.FirstBatchGate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
@@ -73,7 +74,8 @@ class SuspectIsolationTest implements DeliverySource {
   }
 
   private List<SourceRecord> poll() {
-    PollBatch batch = new PollBatch(tracker, Integer.MAX_VALUE, Long.MAX_VALUE);
+    PollBatch batch =
+        new PollBatch(tracker, new FirstBatchGate(null), Integer.MAX_VALUE, Long.MAX_VALUE);
     if (!isolation.takesPoll(batch)) {
       plain.unpackInto(batch);
     }
