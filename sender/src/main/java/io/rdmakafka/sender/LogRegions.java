@@ -1,12 +1,12 @@
 package io.rdmakafka.sender;
 
+import io.rdmakafka.transport.LockedMemoryLimit;
 import io.rdmakafka.transport.Region;
 import io.rdmakafka.transport.Transport;
 import io.rdmakafka.transport.TransportException;
 import io.rdmakafka.transport.TransportKind;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.IdentityHashMap;
 import org.jspecify.annotations.Nullable;
@@ -17,8 +17,6 @@ import org.jspecify.annotations.Nullable;
 final class LogRegions {
   /** Bounds what a sender adds to a process whose heap was sized for all of its memory. */
   private static final int MAX_DIRECT_BYTES = 64 << 20;
-
-  static final Path OWN_LIMITS = Path.of("/proc/self/limits");
 
   private final Transport transport;
   private final IdentityHashMap<ByteBuffer, Region> regions = new IdentityHashMap<>();
@@ -56,8 +54,7 @@ final class LogRegions {
 
   private static boolean mayPinWithoutLimit(Path limits) {
     try {
-      return Files.readAllLines(limits).stream()
-          .anyMatch(line -> line.matches("Max locked memory +unlimited .*"));
+      return LockedMemoryLimit.in(limits).orElse(0) == LockedMemoryLimit.UNLIMITED;
     } catch (IOException unknown) {
       return false;
     }

@@ -3,6 +3,7 @@ package io.rdmakafka.sender;
 import io.rdmakafka.protocol.OutcomeRange;
 import io.rdmakafka.protocol.sending.RecordLog;
 import io.rdmakafka.protocol.sending.StreamState;
+import io.rdmakafka.transport.LockedMemoryLimit;
 import io.rdmakafka.transport.MappedMemory;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -52,7 +53,7 @@ final class RecordAccumulator {
     log =
         new RecordLog(
             options.memory(),
-            LogRegions.directBytes(options, LogRegions.OWN_LIMITS),
+            LogRegions.directBytes(options, LockedMemoryLimit.OWN_LIMITS),
             logMemory::map);
     streamState = new StreamState(options.identity(), log);
     callbacks = new Callbacks(options.memory());

@@ -2,6 +2,7 @@ package io.rdmakafka.sender;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rdmakafka.transport.LockedMemoryLimit;
 import io.rdmakafka.transport.TransportKind;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,7 +25,7 @@ class LogRegionsTest {
     Path limits =
         Files.writeString(
             folder.resolve("limits"),
-            Files.readString(LogRegions.OWN_LIMITS)
+            Files.readString(LockedMemoryLimit.OWN_LIMITS)
                 .replaceFirst(
                     "(Max locked memory +)\\w+( +)\\w+", "$1" + softLimit + "$2unlimited"));
     SenderOptions options =

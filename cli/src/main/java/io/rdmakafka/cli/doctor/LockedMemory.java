@@ -1,20 +1,17 @@
 package io.rdmakafka.cli.doctor;
 
+import static io.rdmakafka.transport.LockedMemoryLimit.OWN_LIMITS;
+import static io.rdmakafka.transport.LockedMemoryLimit.UNLIMITED;
+
 import io.rdmakafka.cli.doctor.Finding.Check;
+import io.rdmakafka.transport.LockedMemoryLimit;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Locale;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** The limit on the bytes that a process may pin. */
 record LockedMemory(long limit) {
-  private static final Pattern LINE = Pattern.compile("Max locked memory +(\\d{1,18}) ");
-
   static LockedMemory ofThisProcess() throws IOException {
-    Matcher line = LINE.matcher(Files.readString(Path.of("/proc/self/limits")));
-    return new LockedMemory(line.find() ? Long.parseLong(line.group(1)) : Long.MAX_VALUE);
+    return new LockedMemory(LockedMemoryLimit.in(OWN_LIMITS).orElse(UNLIMITED));
   }
 
   /**
@@ -34,7 +31,7 @@ record LockedMemory(long limit) {
   }
 
   String describe() {
-    return limit == Long.MAX_VALUE ? "unlimited" : format(limit);
+    return limit == UNLIMITED ? "unlimited" : format(limit);
   }
 
   static String format(long bytes) {
