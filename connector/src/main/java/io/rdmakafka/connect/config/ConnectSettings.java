@@ -1,40 +1,23 @@
 package io.rdmakafka.connect.config;
 
 import io.rdmakafka.connect.producer.ProducerSettings;
+import io.rdmakafka.connect.producer.UnparsedSettings;
 import io.rdmakafka.connect.record.ConverterInput;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
-import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 /**
  * Connect's own settings, as far as a connector's config shows them. Connect validates them, so a
  * malformed one counts as absent here. What only the worker's file sets cannot be seen.
  */
-record ConnectSettings(Map<String, String> properties) {
+record ConnectSettings(Map<String, String> properties) implements UnparsedSettings {
   static final String PRODUCER = ProducerSettings.IN_CONNECTOR;
   static final String VALUE_CONVERTER = "value.converter";
 
-  /** Empty if absent. */
-  String stripped(String name) {
-    return Objects.requireNonNullElse(properties.get(name), "").strip();
-  }
-
-  /** The same in lower case. */
-  String text(String name) {
-    return stripped(name).toLowerCase(Locale.ROOT);
-  }
-
   boolean namesConverter(String name) {
     return !text(name).isEmpty();
-  }
-
-  OptionalLong number(String name) {
-    String text = text(name);
-    return text.matches("\\d{1,18}") ? OptionalLong.of(Long.parseLong(text)) : OptionalLong.empty();
   }
 
   /** Tells whether a setting names one of Kafka's converters, by class or by Connect's aliases. */

@@ -1,19 +1,18 @@
 package io.rdmakafka.connect.producer;
 
 import java.util.HashMap;
-import java.util.Locale;
 import java.util.Map;
-import java.util.OptionalLong;
 
 /**
  * The settings of a task's producer as far as they are known, by the producer's own names.
  *
  * @param overrides those that the connector's config sets
- * @param known those that the producer has, whoever set them
+ * @param properties those that the producer has, whoever set them
  * @param isComplete false if the worker's file may set others
  */
 public record ProducerSettings(
-    Map<String, String> overrides, Map<String, String> known, boolean isComplete) {
+    Map<String, String> overrides, Map<String, String> properties, boolean isComplete)
+    implements UnparsedSettings {
   public static final String IN_CONNECTOR = "producer.override.";
   public static final String IN_WORKER = "producer.";
 
@@ -50,22 +49,6 @@ public record ProducerSettings(
     return new ProducerSettings(overrides, withPrefix("", seen), true);
   }
 
-  /** Empty if absent. */
-  public String stripped(String name) {
-    return known.getOrDefault(name, "").strip();
-  }
-
-  /** The same in lower case. */
-  public String text(String name) {
-    return stripped(name).toLowerCase(Locale.ROOT);
-  }
-
-  /** Empty also for what is no number, such as a {@code ${...}} that only a worker resolves. */
-  public OptionalLong number(String name) {
-    String text = text(name);
-    return text.matches("\\d{1,18}") ? OptionalLong.of(Long.parseLong(text)) : OptionalLong.empty();
-  }
-
   /** The setting as it stands in the connector's config, or else in the worker's file. */
   public String line(String name) {
     return (overrides.containsKey(name) ? IN_CONNECTOR : IN_WORKER) + name + "=" + text(name);
@@ -74,7 +57,7 @@ public record ProducerSettings(
   /** The values may hold passwords. */
   @Override
   public String toString() {
-    return known.keySet().toString();
+    return properties.keySet().toString();
   }
 
   private static Map<String, String> withPrefix(String prefix, Map<String, ?> settings) {
