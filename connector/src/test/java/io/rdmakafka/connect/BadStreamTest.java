@@ -29,7 +29,8 @@ class BadStreamTest {
   private static ByteBuffer data(long first, int count, String recordsInHex) {
     ByteBuffer out = ByteBuffer.allocate(4096).position(FrameWriter.DATA_HEADER_BYTES);
     return out.slice(
-        0, FrameWriter.writeData(1, first, count, out.put(HexFormat.of().parseHex(recordsInHex))));
+        0,
+        FrameWriter.writeData(1, first, count, out.put(HexFormat.of().parseHex(recordsInHex)), 0));
   }
 
   private RawStream welcomed() throws Exception {

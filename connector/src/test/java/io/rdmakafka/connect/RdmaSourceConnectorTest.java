@@ -3,8 +3,10 @@ package io.rdmakafka.connect;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmakafka.connect.config.Warnings;
+import io.rdmakafka.connect.producer.ProducerSettings;
 import io.rdmakafka.connect.producer.RdmaProducerInterceptor;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.config.ConfigValue;
@@ -52,7 +54,12 @@ class RdmaSourceConnectorTest {
     return config;
   }
 
-  /** The same, with what every config should name unless the pairs do. */
+  /** Where nothing is known of the worker. */
+  static List<String> warningsIn(Map<String, String> config) {
+    return Warnings.in(config, ProducerSettings.of(config));
+  }
+
+  /** As {@link #config}, with what every config should name unless the pairs do. */
   private static Map<String, String> complete(String pairs) {
     return config(
         "key.converter=StringConverter value.converter=JsonConverter %s %s"
@@ -265,7 +272,7 @@ class RdmaSourceConnectorTest {
     assertThat(errors).containsOnlyKeys(setting);
     assertThat(errors.get(setting)).contains(message).doesNotContain("hunter2");
     connector.start(config);
-    assertThat(Warnings.in(config)).anyMatch(risk -> risk.contains(message));
+    assertThat(warningsIn(config)).anyMatch(risk -> risk.contains(message));
   }
 
   @Test
@@ -320,7 +327,7 @@ class RdmaSourceConnectorTest {
     "producer.override.max.in.flight.requests.per.connection=5, enable.idempotence"
   })
   void warnsOfSettingsThatCanLoseOrReorder(String pairs, String warning) {
-    assertThat(Warnings.in(complete(pairs))).singleElement().asString().contains(warning);
-    assertThat(Warnings.in(complete("producer.override.acks=-1 errors.tolerance=none"))).isEmpty();
+    assertThat(warningsIn(complete(pairs))).singleElement().asString().contains(warning);
+    assertThat(warningsIn(complete("producer.override.acks=-1 errors.tolerance=none"))).isEmpty();
   }
 }

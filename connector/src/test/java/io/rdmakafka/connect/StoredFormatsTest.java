@@ -8,7 +8,6 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.rdmakafka.connect.config.Settings;
-import io.rdmakafka.connect.config.Warnings;
 import io.rdmakafka.connect.offset.PlainOffsets;
 import io.rdmakafka.connect.offset.StreamOffsets;
 import io.rdmakafka.protocol.receiving.Checkpoint;
@@ -150,7 +149,7 @@ class StoredFormatsTest {
     connector.start(config(file));
     Map<String, String> config = connector.taskConfigs(1).get(0);
     // A task does this with its config before it needs a card.
-    Warnings.in(config);
+    RdmaSourceConnectorTest.warningsIn(config);
     if (!Settings.of(config).devices().specs().isEmpty()) {
       return;
     }
@@ -181,6 +180,7 @@ class StoredFormatsTest {
                 .toList();
 
     assertThat(problems).isNotEmpty();
-    assertThat(String.join("\n", Warnings.in(config(file)))).contains(problems);
+    assertThat(String.join("\n", RdmaSourceConnectorTest.warningsIn(config(file))))
+        .contains(problems);
   }
 }

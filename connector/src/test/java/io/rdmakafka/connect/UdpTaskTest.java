@@ -6,7 +6,6 @@ import static org.awaitility.Awaitility.await;
 
 import io.rdmakafka.connect.config.Settings;
 import io.rdmakafka.connect.config.SocketQueue;
-import io.rdmakafka.connect.config.Warnings;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.net.DatagramPacket;
@@ -277,7 +276,7 @@ class UdpTaskTest {
 
     assertThat(SocketQueue.onThisHost(Settings.of(config).devices()))
         .contains(new SocketQueue(asked, Math.min(asked, limit)));
-    assertThat(Warnings.in(config))
+    assertThat(RdmaSourceConnectorTest.warningsIn(config))
         .filteredOn(warning -> warning.endsWith("sysctl -w net.core.rmem_max=" + asked))
         .hasSize(limit < asked / 2 ? 1 : 0);
     assertThat(new SocketQueue(1 << 20, 212_992).describe())

@@ -71,12 +71,10 @@ public final class FrameWriter {
     return out.putInt(4, out.position()).position();
   }
 
-  /** Completes a data frame whose records lie after its header, up to the buffer's position. */
-  public static int writeData(long repliesTaken, long first, int count, ByteBuffer out) {
-    return writeData(repliesTaken, first, count, out, 0);
-  }
-
-  /** The same for a frame whose last bytes lie elsewhere. The result does not count those. */
+  /**
+   * Completes a data frame whose records lie after its header, up to the buffer's position, and
+   * then in a tail elsewhere. The result does not count the tail.
+   */
   public static int writeData(
       long repliesTaken, long first, int count, ByteBuffer out, int tailBytes) {
     int length = out.position();

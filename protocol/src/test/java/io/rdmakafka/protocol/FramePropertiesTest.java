@@ -116,7 +116,7 @@ class FramePropertiesTest {
       Records.write(anyFields(), value, 0, value.length, out, out.position());
       out.position(out.position() + Records.lengthAt(out, out.position()));
     }
-    return out.slice(0, FrameWriter.writeData(counter(), counter(), count, out));
+    return out.slice(0, FrameWriter.writeData(counter(), counter(), count, out, 0));
   }
 
   private byte[] anyFields() {

@@ -93,7 +93,7 @@ class SpecificationTest {
             Records.withKey(new byte[0], new byte[] {'k'}), new byte[] {'h'}, new byte[] {'v'});
     Records.write(new byte[0], new byte[] {'h', 'i'}, 0, 2, out, 28);
     Records.write(fields, null, 0, 0, out, 38);
-    FrameWriter.writeData(2, 8, 2, out.position(61));
+    FrameWriter.writeData(2, 8, 2, out.position(61), 0);
     assertThat(out.clear()).isEqualTo(example("data"));
     assertThat(FrameReader.read(example("data"))).isEqualTo(new Frame.Data(2, 8, 2, 28));
   }

@@ -29,11 +29,6 @@ import org.apache.kafka.connect.data.Schema;
 public final class Warnings {
   private Warnings() {}
 
-  /** Where nothing is known of the worker. */
-  public static List<String> in(Map<String, String> properties) {
-    return in(properties, ProducerSettings.of(properties));
-  }
-
   public static List<String> in(Map<String, String> properties, ProducerSettings producer) {
     ConnectSettings connect = new ConnectSettings(properties);
     List<String> warnings = new ArrayList<>();
